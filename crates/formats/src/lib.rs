@@ -1,0 +1,1 @@
+//! Decoders and encoders between bytes and columns.

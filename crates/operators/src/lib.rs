@@ -1,0 +1,1 @@
+//! Stream operators as plain synchronous structs.

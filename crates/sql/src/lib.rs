@@ -1,0 +1,1 @@
+//! Parser, catalog and binder for Flink SQL.

@@ -1,0 +1,1 @@
+//! Keyed tables, timers, spilling and checkpoint files.

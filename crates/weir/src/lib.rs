@@ -1,0 +1,1 @@
+//! Runs Flink SQL scripts.
