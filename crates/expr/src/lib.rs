@@ -1,6 +1,23 @@
 //! Scalar functions, casts and aggregates with Flink's semantics.
 
 pub mod aggregate;
+mod cast;
+mod catalog;
+mod coerce;
+mod decimal;
+mod display;
+mod eval;
 mod expr;
+mod function;
+mod functions;
+mod kernel;
+mod simplify;
+mod time;
 
+pub use cast::{can_assign, cast, check_length, not_null, retype, try_cast};
+pub use catalog::{call, function_names};
+pub use coerce::common_type;
+pub use eval::Evaluator;
 pub use expr::{Context, Expr, ExprKind};
+pub use simplify::simplify;
+pub use time::time_zone;
