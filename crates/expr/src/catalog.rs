@@ -31,6 +31,11 @@ pub fn function_names() -> Vec<&'static str> {
     names
 }
 
+/// Whether a script may call a scalar function of this upper-case name.
+pub fn is_function(name: &str) -> bool {
+    !name.starts_with('$') && BY_NAME.contains_key(name)
+}
+
 /// The overload that a checked call uses.
 pub(crate) fn declaration(expr: &Expr) -> Option<&'static Function> {
     let ExprKind::Call { name, args } = &expr.kind else { return None };

@@ -12,13 +12,14 @@ pub enum Param {
     Bool,
     Text,
     Bytes,
+    /// Bytes, or text as its UTF-8.
+    Octets,
     /// An integer of any width.
     Integer,
     /// Any number, in its own type.
     Number,
     /// Any number, which the kernel gets as a DOUBLE.
     Double,
-    Date,
     /// With or without a time zone.
     Timestamp,
     /// A date, time or timestamp.
@@ -38,9 +39,9 @@ impl Param {
             Self::Bool => *kind == T::Boolean,
             Self::Text => kind.is_text(),
             Self::Bytes => kind.is_binary(),
+            Self::Octets => kind.is_text() || kind.is_binary(),
             Self::Integer => kind.is_integer(),
             Self::Number | Self::Double => kind.is_numeric(),
-            Self::Date => *kind == T::Date,
             Self::Timestamp => kind.is_timestamp(),
             Self::Moment => kind.is_timestamp() || matches!(kind, T::Date | T::Time(_)),
             Self::Interval => matches!(kind, T::IntervalDayTime | T::IntervalYearMonth),
@@ -57,10 +58,9 @@ impl Param {
             _ if *kind != T::Null => return None,
             Self::Any => return None,
             Self::Bool => T::Boolean,
-            Self::Text => T::STRING,
+            Self::Text | Self::Octets => T::STRING,
             Self::Bytes => T::BYTES,
             Self::Integer | Self::Number => T::Int,
-            Self::Date => T::Date,
             Self::Timestamp | Self::Moment => T::Timestamp(3),
             Self::Interval => T::IntervalDayTime,
             Self::Array => T::Array(T::Null.nullable().into()),
@@ -74,9 +74,9 @@ impl Param {
             Self::Bool => "boolean",
             Self::Text => "text",
             Self::Bytes => "bytes",
+            Self::Octets => "text or bytes",
             Self::Integer => "integer",
             Self::Number | Self::Double => "number",
-            Self::Date => "date",
             Self::Timestamp => "timestamp",
             Self::Moment => "date/time",
             Self::Interval => "interval",
@@ -87,7 +87,7 @@ impl Param {
 }
 
 /// Works out a result type, and may cast the arguments.
-pub type Derive = fn(&mut Vec<Expr>, &Context) -> Result<TypeKind>;
+pub type Derive = fn(&mut [Expr], &Context) -> Result<TypeKind>;
 
 pub enum Gives {
     Fixed(TypeKind),
@@ -113,6 +113,8 @@ pub struct Function {
     params: &'static [Param],
     /// The last parameter takes any number of further arguments.
     repeats: bool,
+    /// The parser passes keywords as arguments, so `params` is not what a user writes.
+    pub has_keywords: bool,
     /// Stand in for the last arguments when they are left out.
     pub defaults: Vec<Expr>,
     pub gives: Gives,
@@ -136,6 +138,7 @@ pub fn operator(name: &'static str, syntax: &'static str, params: &'static [Para
         about: "",
         params,
         repeats: false,
+        has_keywords: false,
         defaults: vec![],
         gives: Gives::Derived(|args, _| Ok(args[0].ty.kind.clone())),
         is_nullable: |args| args.iter().any(|arg| arg.ty.nullable),
@@ -156,6 +159,10 @@ impl Function {
 
     pub fn repeating(self) -> Self {
         Self { repeats: true, ..self }
+    }
+
+    pub fn with_keywords(self) -> Self {
+        Self { has_keywords: true, ..self }
     }
 
     pub fn defaults(self, defaults: impl Into<Vec<Expr>>) -> Self {
@@ -229,7 +236,7 @@ impl Function {
         labels.chain(self.repeats.then(|| "...".to_owned())).collect::<Vec<_>>().join(", ")
     }
 
-    pub fn result_type(&self, args: &mut Vec<Expr>, context: &Context) -> Result<SqlType> {
+    pub fn result_type(&self, args: &mut [Expr], context: &Context) -> Result<SqlType> {
         let kind = match &self.gives {
             Gives::Fixed(kind) => kind.clone(),
             Gives::Derived(derive) => derive(args, context)?,

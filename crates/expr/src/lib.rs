@@ -10,12 +10,14 @@ mod eval;
 mod expr;
 mod function;
 mod functions;
+mod java;
+mod json;
 mod kernel;
 mod simplify;
 mod time;
 
 pub use cast::{can_assign, cast, check_length, not_null, retype, try_cast};
-pub use catalog::{call, function_names};
+pub use catalog::{call, function_names, is_function};
 pub use coerce::common_type;
 pub use eval::Evaluator;
 pub use expr::{Context, Expr, ExprKind};

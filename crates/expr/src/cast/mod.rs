@@ -12,11 +12,13 @@ use arrow::buffer::NullBuffer;
 use weir_core::{Diagnostic, Field, Result, SqlType, TypeKind, Value};
 
 pub(crate) use parse::parse_double;
-pub(crate) use spell::{Speller, spell};
+pub(crate) use spell::spell;
 
 use crate::decimal::digits_of;
 use crate::function::{Function, Param, function};
-use crate::kernel::{Call, Fault, Kernel, Site, kernel, per_row, with_nulls};
+use crate::kernel::{
+    Call, Fault, Kernel, Site, checked_size, identity, kernel, per_row, with_nulls,
+};
 use crate::time::WallClock;
 use crate::{Context, Expr, ExprKind};
 
@@ -146,13 +148,13 @@ fn is_total(from: &TypeKind, to: &TypeKind) -> bool {
     })
 }
 
-fn identity() -> Result<Kernel> {
-    kernel(|call| Ok(call.args[0].array.clone()))
-}
-
 fn conversion(site: &Site) -> Result<Kernel> {
     let (from, to) = (site.kind(0), &site.ty.kind);
-    if from == to {
+    if let TypeKind::Char(length) | TypeKind::Binary(length) = to
+        && checked_size(*length as usize).is_err()
+    {
+        Err(Diagnostic::new(format!("{to} is over the limit of 64 MiB for one value")))
+    } else if from == to {
         identity()
     } else if *from == TypeKind::Null {
         let data_type = site.ty.arrow();
@@ -249,7 +251,9 @@ pub fn retype(expr: Expr, to: &SqlType, context: &Context) -> Result<Expr> {
     }
     Ok(match expr.kind {
         _ if expr.ty == ty => expr,
-        ExprKind::Literal(Value::Null | Value::Text(_)) | ExprKind::Column(_) => Expr { ty, ..expr },
+        ExprKind::Literal(Value::Null | Value::Text(_)) | ExprKind::Column(_) => {
+            Expr { ty, ..expr }
+        }
         _ => Expr::typed_call("$RETYPE", vec![expr], ty),
     })
 }

@@ -23,7 +23,12 @@ pub fn conversion(site: &Site) -> Result<Kernel> {
                 .map(|(part, column)| convert(part, column, call, Some))
                 .collect::<Outcome<_>>()?;
             let nulls = rows.nulls().cloned();
-            Ok(Arc::new(StructArray::try_new_with_length(fields.clone(), columns, nulls, call.len)?))
+            Ok(Arc::new(StructArray::try_new_with_length(
+                fields.clone(),
+                columns,
+                nulls,
+                call.len,
+            )?))
         });
     }
     let [from, to] = [&site.args[0].ty, site.ty].map(|ty| ty.list_item().expect("a collection"));

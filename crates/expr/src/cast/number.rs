@@ -16,7 +16,9 @@ pub fn conversion(site: &Site) -> Result<Kernel> {
         (Boolean, to) => {
             let [no, yes] = [0, 1].map(|number| match to {
                 Float | Double => Value::Float(number.into()),
-                Decimal { scale, .. } => Value::Decimal(i128::from(number) * decimal::power(*scale)),
+                Decimal { scale, .. } => {
+                    Value::Decimal(i128::from(number) * decimal::power(*scale))
+                }
                 _ => Value::Int(number.into()),
             });
             per_row!(site, |value: bool| if value { yes.clone() } else { no.clone() })
@@ -70,8 +72,12 @@ fn from_decimal(site: &Site, from: u8) -> Result<Kernel> {
         TypeKind::Float => {
             unary(site.ty, move |value: i128| Some(decimal::to_double(value, from) as f32))
         }
-        TypeKind::Double => unary(site.ty, move |value: i128| Some(decimal::to_double(value, from))),
-        TypeKind::Decimal { scale, .. } if scale == from && is_total(site.kind(0), &site.ty.kind) => {
+        TypeKind::Double => {
+            unary(site.ty, move |value: i128| Some(decimal::to_double(value, from)))
+        }
+        TypeKind::Decimal { scale, .. }
+            if scale == from && is_total(site.kind(0), &site.ty.kind) =>
+        {
             let data_type = site.ty.arrow();
             kernel(move |call| {
                 let array = call.args[0].array.as_primitive::<Decimal128Type>().clone();

@@ -5,13 +5,12 @@ use std::io::Write;
 use weir_core::text::*;
 use weir_core::{Cells, ColumnBuilder, ColumnReader, Result, TypeKind, Value};
 
-use super::identity;
 use crate::Context;
-use crate::kernel::{Kernel, Site, Written, per_row};
+use crate::kernel::{Kernel, Site, Written, identity, per_row};
 use crate::time::WallClock;
 
 /// Writes values of one type as `CAST(value AS STRING)` does.
-pub struct Speller {
+struct Speller {
     kind: TypeKind,
     clock: WallClock,
     /// For a row's fields, an array's element, or a map's key and value.

@@ -11,7 +11,7 @@ use arrow::buffer::BooleanBuffer;
 use smallvec::SmallVec;
 use weir_core::{Changes, ColumnReader, Diagnostic, Result};
 
-use crate::kernel::{Call, Failure, Fault, Operand, with_nulls};
+use crate::kernel::{Call, Clocks, Failure, Fault, Operand, with_nulls};
 use crate::{Context, Expr, simplify};
 use graph::{Node, NodeId, Step};
 
@@ -24,7 +24,7 @@ pub struct Evaluator {
     /// Each shared node's value in this batch, and the rows for which it holds.
     known: Vec<Option<(Operand, Option<BooleanBuffer>)>>,
     reads_clock: bool,
-    now: i64,
+    clocks: Clocks,
     failed_row: Option<usize>,
 }
 
@@ -39,20 +39,25 @@ impl Evaluator {
         let (nodes, roots) = graph::build(exprs, context)?;
         let reads_clock = nodes.iter().any(|node| node.varies);
         let known = vec![None; nodes.len()];
-        Ok(Self { nodes, roots, known, reads_clock, now: 0, failed_row: None })
+        Ok(Self { nodes, roots, known, reads_clock, clocks: Clocks::default(), failed_row: None })
     }
 
     /// One array for each expression, of exactly its type.
     pub fn evaluate(&mut self, batch: &Changes) -> Result<Vec<ArrayRef>> {
         self.failed_row = None;
         if self.reads_clock {
-            self.now = jiff::Timestamp::now().as_millisecond();
+            self.clocks.now = jiff::Timestamp::now().as_millisecond();
         }
         let arrays = (0..self.roots.len())
             .map(|root| self.operand(self.roots[root], batch, None)?.expand(batch.len()))
             .collect();
         self.known.fill(None);
         arrays
+    }
+
+    /// Sets what `CURRENT_WATERMARK` gives, in milliseconds.
+    pub fn set_watermark(&mut self, watermark: Option<i64>) {
+        self.clocks.watermark = watermark;
     }
 
     /// The row that the last call of [`Self::evaluate`] failed on, if one row was at fault.
@@ -70,7 +75,9 @@ impl Evaluator {
         }
         let operand = match node.step {
             Step::Column(index) => return Ok(Operand::column(batch.column(index).clone())),
-            Step::Literal(ref array) => return Ok(Operand { array: array.clone(), constant: true }),
+            Step::Literal(ref array) => {
+                return Ok(Operand { array: array.clone(), constant: true });
+            }
             _ if batch.is_empty() || rows.is_some_and(|rows| rows.count_set_bits() == 0) => {
                 let array = arrow::array::new_null_array(&node.outline.ty.arrow(), 1);
                 Operand { array, constant: true }
@@ -100,7 +107,7 @@ impl Evaluator {
         };
         let constant = !*varies && args.iter().all(|arg| arg.constant);
         let (len, active) = if constant { (1, None) } else { (batch.len(), rows) };
-        match kernel(&Call { args: &args, len, active, now: self.now, tolerated: None }) {
+        match kernel(&Call { args: &args, len, active, clocks: self.clocks, tolerated: None }) {
             Ok(array) => Ok(Operand { array, constant }),
             Err(Failure::Batch(error)) => Err(error.at(outline.span.clone())),
             Err(Failure::Row(row, fault)) => {

@@ -23,10 +23,14 @@ pub fn functions() -> Vec<Function> {
         arithmetic("*", "a * b", "The product.")
             .derives(|args, context| result_type(Op::Multiply, args, context))
             .kernel(|site| calculate(Op::Multiply, site)),
-        arithmetic("/", "a / b", "The quotient. Integers divide towards zero; decimals round half up.")
-            .derives(|args, context| result_type(Op::Divide, args, context))
-            .fallible_if(|call| may_overflow(call) && !divides_safely(call))
-            .kernel(|site| calculate(Op::Divide, site)),
+        arithmetic(
+            "/",
+            "a / b",
+            "The quotient. Integers divide towards zero; decimals round half up.",
+        )
+        .derives(|args, context| result_type(Op::Divide, args, context))
+        .fallible_if(|call| may_overflow(call) && !divides_safely(call))
+        .kernel(|site| calculate(Op::Divide, site)),
         arithmetic("%", "a % b", "")
             .derives(|args, context| result_type(Op::Remainder, args, context))
             .fallible_if(|call| !call.ty.kind.is_floating() && !divides_safely(call))
@@ -66,7 +70,8 @@ fn may_overflow(call: &Expr) -> bool {
 
 fn divides_safely(call: &Expr) -> bool {
     let is_cut = matches!(call.ty.kind, TypeKind::Decimal { precision: 38, .. });
-    !is_cut && matches!(call.children()[1].as_literal(), Some(Value::Int(1..) | Value::Decimal(1..)))
+    !is_cut
+        && matches!(call.children()[1].as_literal(), Some(Value::Int(1..) | Value::Decimal(1..)))
 }
 
 fn result_type(op: Op, args: &mut [Expr], context: &Context) -> Result<TypeKind> {

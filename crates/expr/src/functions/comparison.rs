@@ -20,8 +20,10 @@ pub fn functions() -> Vec<Function> {
     };
     vec![
         comparison("=", "a = b", "Whether the values are equal.")
+            .derives(make_equatable)
             .kernel(|site| compare(site, Test::Equal, false)),
         comparison("<>", "a <> b", "Whether the values differ. Also `!=`.")
+            .derives(make_equatable)
             .kernel(|site| compare(site, Test::Unequal, false)),
         comparison("<", "a < b", "Whether `a` is less. Text is ordered by code point.")
             .kernel(|site| compare(site, Test::Less, false)),
@@ -31,25 +33,42 @@ pub fn functions() -> Vec<Function> {
             .kernel(|site| compare(site, Test::Less, true)),
         comparison(">=", "a >= b", "Whether `a` is greater or equal.")
             .kernel(|site| compare(site, Test::LessOrEqual, true)),
-        comparison("IS NOT DISTINCT FROM", "a IS [NOT] DISTINCT FROM b", "Compares with NULL as an ordinary value.")
-            .never_null()
-            .kernel(not_distinct),
+        comparison(
+            "IS NOT DISTINCT FROM",
+            "a IS [NOT] DISTINCT FROM b",
+            "Compares with NULL as an ordinary value.",
+        )
+        .never_null()
+        .kernel(not_distinct),
         operator("BETWEEN", "a [NOT] BETWEEN [SYMMETRIC] low AND high", &[Any, Any, Any])
-            .about("Whether `low <= a` and `a <= high`. `SYMMETRIC` takes the bounds in either order.")
+            .about(
+                "Whether `low <= a` and `a <= high`. `SYMMETRIC` takes the bounds in either order.",
+            )
             .rewrite(|args, context| {
-                let bound = |name, at: usize| call(name, vec![args[0].clone(), args[at].clone()], context);
+                let bound =
+                    |name, at: usize| call(name, vec![args[0].clone(), args[at].clone()], context);
                 call("AND", vec![bound(">=", 1)?, bound("<=", 2)?], context)
             }),
+        operator("BETWEEN SYMMETRIC", "", &[Any, Any, Any]).rewrite(|args, context| {
+            let swapped = [0, 2, 1].map(|at| args[at].clone()).into();
+            let either = [call("BETWEEN", args, context)?, call("BETWEEN", swapped, context)?];
+            call("OR", either.into(), context)
+        }),
         operator("IN", "a [NOT] IN (b, ...)", &[Any, Any])
             .repeating()
             .about("Whether `a` equals any entry. NULL if it does not and an entry is NULL.")
             .rewrite(in_list),
-        function("$IN_SET(value, literal, ...)", &[Any]).repeating().gives(TypeKind::Boolean).kernel(in_set),
+        function("$IN_SET(value, literal, ...)", &[Any])
+            .repeating()
+            .gives(TypeKind::Boolean)
+            .kernel(in_set),
         function("GREATEST(a, ...)", &[Any])
             .repeating()
             .about("The greatest argument, or NULL if any is.")
             .derives(|args, context| unify(args, context))
-            .kernel(|site| per_row!(site, |all: Rest| all.values().max().filter(|_| !all.has_null()))),
+            .kernel(|site| {
+                per_row!(site, |all: Rest| all.values().max().filter(|_| !all.has_null()))
+            }),
         function("LEAST(a, ...)", &[Any])
             .repeating()
             .about("The least argument, or NULL if any is.")
@@ -87,19 +106,11 @@ fn comparison_type(a: &TypeKind, b: &TypeKind) -> Result<TypeKind> {
         _ if other.is_binary() => Some(TypeKind::BYTES),
         _ => Some(other.clone()),
     };
-    let boolean_as = |boolean: &TypeKind, number: &TypeKind| {
-        (*boolean == TypeKind::Boolean && number.is_numeric()).then(|| number.clone())
-    };
     (merge_kinds(a, b).or_else(|| read_as(a, b)).or_else(|| read_as(b, a)))
-        .or_else(|| boolean_as(a, b).or_else(|| boolean_as(b, a)))
-        .ok_or_else(|| {
-            Diagnostic::new(format!("{a} cannot be compared with {b}"))
-                .hint("CAST one side to the other's type.")
-        })
+        .ok_or_else(|| incomparable(a, b))
 }
 
-#[expect(clippy::ptr_arg, reason = "has the signature of every `Derive`")]
-fn make_comparable(args: &mut Vec<Expr>, context: &Context) -> Result<TypeKind> {
+fn make_comparable(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
     let common = comparison_type(&args[0].ty.kind, &args[1].ty.kind)?;
     for arg in args {
         // A decimal that the common type would round keeps its own, and is compared exactly.
@@ -108,6 +119,19 @@ fn make_comparable(args: &mut Vec<Expr>, context: &Context) -> Result<TypeKind> 
         }
     }
     Ok(TypeKind::Boolean)
+}
+
+/// Flink refuses this pair rather than guess whether '1.0' equals 1.
+fn make_equatable(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
+    match [&args[0].ty.kind, &args[1].ty.kind] {
+        [a, b] | [b, a] if a.is_text() && b.is_numeric() => Err(incomparable(a, b)),
+        _ => make_comparable(args, context),
+    }
+}
+
+fn incomparable(a: &TypeKind, b: &TypeKind) -> Diagnostic {
+    Diagnostic::new(format!("{a} cannot be compared with {b}"))
+        .hint("CAST one side to the other's type.")
 }
 
 fn scale_of(kind: &TypeKind) -> u8 {
@@ -194,6 +218,10 @@ fn in_list(mut args: Vec<Expr>, context: &Context) -> Result<Expr> {
         if set[1..].iter().all(|entry| entry.as_literal().is_some()) {
             return call("$IN_SET", set, context);
         }
+    }
+    if common.is_numeric() {
+        let mut texts = args.iter_mut().filter(|arg| arg.ty.kind.is_text());
+        texts.try_for_each(|text| convert(text, &common, context))?;
     }
     let value = args.remove(0);
     let tests = args.into_iter().map(|entry| call("=", vec![value.clone(), entry], context));

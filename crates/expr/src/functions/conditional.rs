@@ -16,9 +16,9 @@ pub fn functions() -> Vec<Function> {
         operator(name, syntax, params).about(about).gives(TypeKind::Boolean).never_null()
     };
     vec![
-        operator("AND", "a AND b", &[Bool])
-            .repeating()
-            .about("FALSE if either is; else NULL if either is. `b` is skipped where `a` is FALSE."),
+        operator("AND", "a AND b", &[Bool]).repeating().about(
+            "FALSE if either is; else NULL if either is. `b` is skipped where `a` is FALSE.",
+        ),
         operator("OR", "a OR b", &[Bool])
             .repeating()
             .about("TRUE if either is; else NULL if either is. `b` is skipped where `a` is TRUE."),
@@ -75,9 +75,9 @@ fn bits(test: fn(&Operand, usize) -> BooleanBuffer) -> Result<Kernel> {
     kernel(move |call| Ok(Arc::new(BooleanArray::new(test(&call.args[0], call.len), None))))
 }
 
-fn case_type(args: &mut Vec<Expr>, context: &Context) -> Result<TypeKind> {
+fn case_type(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
     if args.len().is_multiple_of(2) {
-        args.push(Expr::null(TypeKind::Null));
+        return Err(Diagnostic::new("CASE needs a value for ELSE"));
     }
     let mut values = vec![];
     for branch in args.chunks_mut(2) {

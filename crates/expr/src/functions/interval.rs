@@ -60,25 +60,31 @@ pub fn functions() -> Vec<Function> {
 
 fn shift(site: &Site, sign: i64) -> Result<Kernel> {
     match (site.kind(0), site.kind(1)) {
-        (TypeKind::Time(_), TypeKind::IntervalYearMonth) => per_row!(site, |time: i64, _months: i64| time),
+        (TypeKind::Time(_), TypeKind::IntervalYearMonth) => {
+            per_row!(site, |time: i64, _months: i64| time)
+        }
         (kind, TypeKind::IntervalYearMonth) => {
             // As in Flink, the months of an instant are those of UTC.
             let clock = WallClock::new(kind, &Context::default());
             per_row!(site, |time: i64, months: i64| {
                 let time = clock.read(time);
                 let days = add_months(time.days, sign * months);
-                days.and_then(|days| clock.store(DayAndTime { days, ..time })).ok_or(Fault::Overflow)
+                days.and_then(|days| clock.store(DayAndTime { days, ..time }))
+                    .ok_or(Fault::Overflow)
             })
         }
         (TypeKind::Timestamp(precision) | TypeKind::TimestampLtz(precision), _) => {
             let ticks = sign * TypeKind::ticks_per_second(*precision) / 1000;
-            binary(site.ty, move |time: i64, millis: i64| time.checked_add(millis.checked_mul(ticks)?))
+            binary(site.ty, move |time: i64, millis: i64| {
+                time.checked_add(millis.checked_mul(ticks)?)
+            })
         }
         (TypeKind::Date, _) => binary(site.ty, move |days: i32, millis: i64| {
             i32::try_from(i64::from(days) + millis / MILLIS_PER_DAY * sign).ok()
         }),
         _ => binary(site.ty, move |time: i32, millis: i64| {
-            Some((i64::from(time) + millis % MILLIS_PER_DAY * sign).rem_euclid(MILLIS_PER_DAY) as i32)
+            Some((i64::from(time) + millis % MILLIS_PER_DAY * sign).rem_euclid(MILLIS_PER_DAY)
+                as i32)
         }),
     }
 }
@@ -122,10 +128,12 @@ fn difference(site: &Site) -> Result<Kernel> {
     let clock = WallClock::new(site.kind(1), &Context::default());
     let (millis, months) = (unit_millis(unit), unit_months(unit));
     let length = millis.or(months).ok_or_else(|| unknown_unit(unit))?;
-    per_row!(site, |_unit: &str, from: i64, to: i64| {
+    per_row!(site, |_unit: (), from: i64, to: i64| {
         let (from, to) = (clock.read(from), clock.read(to));
         let elapsed = match millis {
-            Some(_) => to.to_ticks(1000).zip(from.to_ticks(1000)).and_then(|(a, b)| a.checked_sub(b)),
+            Some(_) => {
+                to.to_ticks(1000).zip(from.to_ticks(1000)).and_then(|(a, b)| a.checked_sub(b))
+            }
             None => Some(months_between(from, to)),
         };
         let count = elapsed.and_then(|elapsed| i32::try_from(elapsed / length).ok());
@@ -156,6 +164,7 @@ fn overlaps(args: Vec<Expr>, context: &Context) -> Result<Expr> {
         Ok([first, call("CASE", vec![forwards, end, start], context)?])
     };
     let ([start0, end0], [start1, end1]) = (period(&args[..2])?, period(&args[2..])?);
-    let tests = [call(">=", vec![end0, start1], context)?, call(">=", vec![end1, start0], context)?];
+    let tests =
+        [call(">=", vec![end0, start1], context)?, call(">=", vec![end1, start0], context)?];
     call("AND", tests.into(), context)
 }

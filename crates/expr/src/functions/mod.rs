@@ -1,9 +1,19 @@
 //! Every scalar function and operator, by topic.
 
 mod arithmetic;
+mod calendar;
+mod collection;
 mod comparison;
 mod conditional;
+mod construction;
+mod encoding;
 mod interval;
+mod json;
+mod matching;
+mod math;
+mod network;
+mod text;
+mod time_text;
 
 use crate::function::Function;
 
@@ -13,6 +23,16 @@ pub fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Logic and conditions", conditional::functions()),
         ("Conversion", crate::cast::functions()),
         ("Arithmetic", arithmetic::functions()),
+        ("Mathematics", math::functions()),
+        ("Text", text::functions()),
+        ("Matching text", matching::functions()),
+        ("Encodings and digests", encoding::functions()),
+        ("URLs and addresses", network::functions()),
+        ("Dates and times", calendar::functions()),
         ("Time arithmetic", interval::functions()),
+        ("Times as text and numbers", time_text::functions()),
+        ("Rows, arrays and maps", construction::functions()),
+        ("Collections", collection::functions()),
+        ("JSON", json::functions()),
     ]
 }

@@ -1,6 +1,7 @@
 //! What a function's kernel sees, and the adaptors that most kernels are built on.
 
 mod column;
+mod compiled;
 mod row;
 
 use std::borrow::Cow;
@@ -11,8 +12,9 @@ use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::error::ArrowError;
 use weir_core::{Diagnostic, Result, SqlType, TypeKind, Value};
 
-pub(crate) use column::{Native, binary, for_integer, primitive_array, unary, with_nulls};
-pub(crate) use row::{Emit, FromRow, Input, Rest, Written, per_row, row_kernel};
+pub(crate) use column::{Native, binary, for_integer, unary, with_nulls};
+pub(crate) use compiled::Compiled;
+pub(crate) use row::{Emit, FromRow, Input, Rest, Written, per_row, row_kernel, run};
 
 use crate::{Context, Expr};
 
@@ -45,6 +47,19 @@ pub type Kernel = Box<dyn FnMut(&Call) -> Outcome<ArrayRef> + Send>;
 
 pub fn kernel(run: impl FnMut(&Call) -> Outcome<ArrayRef> + Send + 'static) -> Result<Kernel> {
     Ok(Box::new(run))
+}
+
+/// Gives the first argument as it is.
+pub fn identity() -> Result<Kernel> {
+    kernel(|call| Ok(call.args[0].array.clone()))
+}
+
+/// Refuses to build one value of this many bytes.
+pub fn checked_size(bytes: usize) -> Result<(), Fault> {
+    const LARGEST_VALUE: usize = 64 << 20;
+    (bytes <= LARGEST_VALUE)
+        .then_some(())
+        .ok_or(Fault::invalid("a result over the limit of 64 MiB"))
 }
 
 /// A column, or one value that stands for every row.
@@ -90,14 +105,20 @@ impl Operand {
     }
 }
 
+/// Milliseconds since 1970, the same for a whole batch.
+#[derive(Clone, Copy, Default)]
+pub struct Clocks {
+    pub now: i64,
+    pub watermark: Option<i64>,
+}
+
 /// A call on one batch. Unless the function varies, `len` is 1 when every argument is constant.
 pub struct Call<'a> {
     pub args: &'a [Operand],
     pub len: usize,
     /// The rows that no condition has excluded. The others may get any value, and never fail.
     pub active: Option<&'a BooleanBuffer>,
-    /// Milliseconds since 1970, read once for the batch.
-    pub now: i64,
+    pub clocks: Clocks,
     /// Under `TRY_CAST`, collects the rows that fail.
     pub tolerated: Option<&'a RefCell<Vec<usize>>>,
 }

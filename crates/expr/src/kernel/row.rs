@@ -9,7 +9,14 @@ use super::{Call, Fault, Kernel, Operand, kernel};
 /// A kernel from a closure over typed arguments. A NULL argument gives NULL, unless its type is an
 /// `Option`. The body gives anything that implements [`Emit`].
 macro_rules! per_row {
-    ($site:expr, |$($arg:ident: $ty:ty),*| $body:expr) => {
+    ($site:expr, || $body:expr) => {
+        $crate::kernel::row_kernel($site.ty, move |_, _, out| $crate::kernel::Emit::emit($body, out))
+    };
+    // With its type spelt out, the body may use `?` and `return`.
+    ($site:expr, |$($arg:ident: $ty:ty),+| -> $result:ty $body:block) => {
+        $crate::kernel::per_row!($site, |$($arg: $ty),+| $crate::kernel::run::<$result>(|| $body))
+    };
+    ($site:expr, |$($arg:ident: $ty:ty),+| $body:expr) => {
         $crate::kernel::row_kernel($site.ty, move |inputs, row, out| {
             let mut positions = 0..;
             $(
@@ -24,6 +31,11 @@ macro_rules! per_row {
     };
 }
 pub(crate) use per_row;
+
+#[inline]
+pub fn run<T>(body: impl FnOnce() -> T) -> T {
+    body()
+}
 
 pub fn row_kernel(
     ty: &SqlType,
@@ -116,6 +128,14 @@ from_cells! {
 impl<'a> FromRow<'a> for Value {
     fn read(inputs: &'a [Input<'a>], row: usize) -> Option<Self> {
         inputs[0].cell(row).map(|(reader, row)| reader.get(row))
+    }
+}
+
+/// An argument that the kernel read when it was built.
+impl FromRow<'_> for () {
+    #[inline]
+    fn read(_: &[Input], _: usize) -> Option<Self> {
+        Some(())
     }
 }
 

@@ -63,6 +63,12 @@ impl WallClock {
             _ => time.to_ticks(self.ticks_per_second),
         }
     }
+
+    /// Moves a timestamp by some milliseconds, from the start of the one that it is in.
+    pub fn shift_from_millisecond(&self, stored: i64, millis: i64) -> Option<i64> {
+        let ticks = self.ticks_per_second / 1000;
+        stored.div_euclid(ticks).checked_add(millis)?.checked_mul(ticks)
+    }
 }
 
 #[inline]

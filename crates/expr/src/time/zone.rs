@@ -91,7 +91,9 @@ impl Zone {
             let offset = match self.rules.to_ambiguous_timestamp(civil).offset() {
                 AmbiguousOffset::Unambiguous { offset } => offset,
                 AmbiguousOffset::Fold { after, .. } if overlap == Overlap::Later => after,
-                AmbiguousOffset::Fold { before, .. } | AmbiguousOffset::Gap { before, .. } => before,
+                AmbiguousOffset::Fold { before, .. } | AmbiguousOffset::Gap { before, .. } => {
+                    before
+                }
             };
             offset.seconds().into()
         });
@@ -110,5 +112,9 @@ impl Zone {
 /// The nearest instant that has zone rules.
 fn nearest(time: DayAndTime) -> Timestamp {
     let second = epoch_second(time);
-    Timestamp::from_second(second).unwrap_or(if second < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    Timestamp::from_second(second).unwrap_or(if second < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }

@@ -1,0 +1,277 @@
+//! Flink's special scalar syntax. Each form becomes a plain call, with its keywords as strings.
+
+use sqlparser::ast::helpers::attached_token::AttachedToken;
+use sqlparser::ast::{
+    CaseWhen, CastKind, DataType, Expr, Function, FunctionArg, FunctionArgExpr,
+    FunctionArgumentList, FunctionArguments, Ident, ObjectName, TimezoneInfo, TypedString,
+    UnaryOperator, Value, WindowType,
+};
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::{Span, Token};
+use weir_core::{Result, TypeKind};
+
+use super::cursor::Cursor;
+use super::types;
+
+type Arguments = Result<Vec<Expr>>;
+
+/// Binds tighter than comparisons, so that an operand ends at `IN` and `AND`.
+const OPERAND: u8 = 20;
+
+impl Cursor<'_, '_> {
+    pub(super) fn special_prefix(&mut self) -> Result<Option<Expr>> {
+        let Token::Word(word) = self.token_at(0) else { return Ok(None) };
+        if word.quote_style.is_some() {
+            return Ok(None);
+        }
+        let (name, start) = (word.value.to_ascii_uppercase(), self.parser.peek_token_ref().span);
+        let arguments: fn(&mut Self) -> Arguments = match (name.as_str(), self.token_at(1)) {
+            ("CASE", _) => return self.case().map(Some),
+            ("TIMESTAMP", _) if self.at("TIMESTAMP WITH LOCAL TIME ZONE") => {
+                self.skip(5);
+                let value = self.scalar(Parser::parse_value)?;
+                let data_type = DataType::Timestamp(None, TimezoneInfo::WithTimeZone);
+                let literal = TypedString { data_type, value, uses_odbc_syntax: false };
+                return Ok(Some(Expr::TypedString(literal)));
+            }
+            ("ARRAY" | "MAP" | "MULTISET", Token::LBracket) => {
+                self.skip(2);
+                let items = self.list(Self::argument)?;
+                self.expect_token(&Token::RBracket)?;
+                return Ok(Some(Expr::Function(self.call_since(start, &name, items))));
+            }
+            (_, token) if *token != Token::LParen => return Ok(None),
+            ("EXTRACT", _) => Self::extract,
+            ("FLOOR" | "CEIL" | "CEILING", _) => Self::floor,
+            ("TIMESTAMPADD" | "TIMESTAMPDIFF", _) => Self::unit_first,
+            ("SUBSTRING" | "SUBSTR", _) => |c| c.separated(&["FROM", "FOR"]),
+            ("OVERLAY", _) => |c| c.separated(&["PLACING", "FROM", "FOR"]),
+            ("POSITION", _) => Self::position,
+            ("TRIM", _) => Self::trim,
+            ("JSON_EXISTS", _) => Self::json_exists,
+            ("JSON_VALUE", _) => Self::json_value,
+            ("JSON_QUERY", _) => Self::json_query,
+            ("JSON_OBJECT" | "JSON_OBJECTAGG", _) => |c| c.json_items(Self::json_member, "NULL"),
+            ("JSON_ARRAY" | "JSON_ARRAYAGG", _) => |c| c.json_items(Self::json_element, "ABSENT"),
+            _ => return Ok(None),
+        };
+        self.skip(1);
+        let args = self.bracketed(arguments)?;
+        let mut call = self.call_since(start, &name, args);
+        if name.ends_with("AGG") {
+            self.aggregate_clauses(&mut call)?;
+        }
+        Ok(Some(Expr::Function(call)))
+    }
+
+    pub(super) fn special_infix(&mut self, left: &Expr, precedence: u8) -> Result<Option<Expr>> {
+        let forms = [
+            ("BETWEEN SYMMETRIC", (false, true)),
+            ("NOT BETWEEN SYMMETRIC", (true, true)),
+            ("BETWEEN ASYMMETRIC", (false, false)),
+            ("NOT BETWEEN ASYMMETRIC", (true, false)),
+        ];
+        let Some((negated, symmetric)) = self.choose(&forms) else { return Ok(None) };
+        self.check_depth(left)?;
+        let low = self.operand(precedence)?;
+        self.expect("AND")?;
+        let args = vec![left.clone(), low, self.operand(precedence)?];
+        let name = if symmetric { "BETWEEN SYMMETRIC" } else { "BETWEEN" };
+        let test = Expr::Function(self.call_since(Span::empty(), name, args));
+        Ok(Some(if negated {
+            Expr::UnaryOp { op: UnaryOperator::Not, expr: test.into() }
+        } else {
+            test
+        }))
+    }
+
+    fn argument(&mut self) -> Result<Expr> {
+        self.operand(0)
+    }
+
+    /// A call whose name spans everything from `start` on.
+    fn call_since(&self, start: Span, name: &str, args: Vec<Expr>) -> Function {
+        let span = start.union(&self.parser.get_current_token().span);
+        let args = args.into_iter().map(|arg| FunctionArg::Unnamed(FunctionArgExpr::Expr(arg)));
+        Function {
+            name: ObjectName::from(vec![Ident::with_span(span, name)]),
+            uses_odbc_syntax: false,
+            parameters: FunctionArguments::None,
+            args: FunctionArguments::List(FunctionArgumentList {
+                duplicate_treatment: None,
+                args: args.collect(),
+                clauses: vec![],
+            }),
+            within_group: vec![],
+            filter: None,
+            null_treatment: None,
+            over: None,
+        }
+    }
+
+    fn aggregate_clauses(&mut self, call: &mut Function) -> Result<()> {
+        let condition = |c: &mut Self| c.expect("WHERE").and_then(|()| c.argument());
+        call.filter = self.after("FILTER", |c| c.bracketed(condition))?.map(Box::new);
+        call.over = self.after("OVER", |c| match c.eat_token(&Token::LParen) {
+            true => c.scalar(Parser::parse_window_spec).map(WindowType::WindowSpec),
+            false => c.scalar(Parser::parse_identifier).map(WindowType::NamedWindow),
+        })?;
+        Ok(())
+    }
+
+    /// After an operand, each `WHEN` holds a tuple of the values that it lists.
+    fn case(&mut self) -> Result<Expr> {
+        let case_token = AttachedToken(self.parser.next_token());
+        let operand = (!self.at("WHEN")).then(|| self.argument()).transpose()?.map(Box::new);
+        let mut conditions = vec![];
+        while conditions.is_empty() || self.at("WHEN") {
+            self.expect("WHEN")?;
+            let condition = match operand {
+                Some(_) => Expr::Tuple(self.list(Self::argument)?),
+                None => self.argument()?,
+            };
+            self.expect("THEN")?;
+            conditions.push(CaseWhen { condition, result: self.argument()? });
+        }
+        let else_result = self.after("ELSE", Self::argument)?.map(Box::new);
+        self.expect("END")?;
+        let end_token = AttachedToken(self.parser.get_current_token().clone());
+        Ok(Expr::Case { case_token, end_token, operand, conditions, else_result })
+    }
+
+    fn unit(&mut self) -> Result<Expr> {
+        let (Token::Word(sqlparser::tokenizer::Word { value, .. })
+        | Token::SingleQuotedString(value)) = self.token_at(0)
+        else {
+            return Err(self.expected("a unit of time, such as DAY"));
+        };
+        let unit = value.to_ascii_uppercase();
+        self.skip(1);
+        Ok(keyword(unit.trim_start_matches("SQL_TSI_").trim_end_matches('S')))
+    }
+
+    fn extract(&mut self) -> Arguments {
+        let unit = self.unit()?;
+        self.expect("FROM")?;
+        Ok(vec![unit, self.argument()?])
+    }
+
+    fn floor(&mut self) -> Arguments {
+        let value = self.argument()?;
+        Ok([value].into_iter().chain(self.after("TO", Self::unit)?).collect())
+    }
+
+    fn unit_first(&mut self) -> Arguments {
+        let unit = self.unit()?;
+        self.expect_token(&Token::Comma)?;
+        Ok([unit].into_iter().chain(self.list(Self::argument)?).collect())
+    }
+
+    /// Arguments with these words, or commas, between them.
+    fn separated(&mut self, words: &[&str]) -> Arguments {
+        let mut args = vec![self.argument()?];
+        for word in words {
+            if !self.eat(word) && !self.eat_token(&Token::Comma) {
+                break;
+            }
+            args.push(self.argument()?);
+        }
+        Ok(args)
+    }
+
+    fn position(&mut self) -> Arguments {
+        let sought = self.operand(OPERAND)?;
+        self.expect("IN")?;
+        Ok([sought].into_iter().chain(self.separated(&["FROM"])?).collect())
+    }
+
+    fn trim(&mut self) -> Arguments {
+        let ends = self.one_of(&["BOTH", "LEADING", "TRAILING"]).unwrap_or("BOTH");
+        let first = if self.at("FROM") { keyword(" ") } else { self.argument()? };
+        Ok(match self.after("FROM", Self::argument)? {
+            Some(text) => vec![keyword(ends), first, text],
+            None => vec![keyword(ends), keyword(" "), first],
+        })
+    }
+
+    fn one_of(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
+        phrases.iter().copied().find(|phrase| self.eat(phrase))
+    }
+
+    fn json_exists(&mut self) -> Arguments {
+        let mut args = self.list(Self::argument)?;
+        let on_error = self.one_of(&["TRUE", "FALSE", "UNKNOWN", "ERROR"]);
+        if on_error.is_some() {
+            self.expect("ON ERROR")?;
+        }
+        args.push(keyword(on_error.unwrap_or("FALSE")));
+        Ok(args)
+    }
+
+    /// The document, the path, and a NULL of the type to return.
+    fn json_subject(&mut self) -> Arguments {
+        let mut args = self.list(Self::argument)?;
+        let ty = self.after("RETURNING", Self::sql_type)?.unwrap_or(TypeKind::STRING.nullable());
+        let (expr, data_type) = (null().into(), types::wrap(&ty));
+        args.push(Expr::Cast { kind: CastKind::Cast, expr, data_type, format: None });
+        Ok(args)
+    }
+
+    /// What to do `ON EMPTY` and `ON ERROR`: each a keyword and a default.
+    fn json_fallbacks(&mut self, choices: &[&'static str]) -> Arguments {
+        let mut fallbacks = vec![keyword("NULL"), null(), keyword("NULL"), null()];
+        while let Some(choice) = self.one_of(choices) {
+            let default = if choice == "DEFAULT" { self.argument()? } else { null() };
+            let at = self.expect_one_of(&[("ON EMPTY", 0), ("ON ERROR", 2)])?;
+            (fallbacks[at], fallbacks[at + 1]) = (keyword(choice), default);
+        }
+        Ok(fallbacks)
+    }
+
+    fn json_value(&mut self) -> Arguments {
+        Ok([self.json_subject()?, self.json_fallbacks(&["NULL", "ERROR", "DEFAULT"])?].concat())
+    }
+
+    fn json_query(&mut self) -> Arguments {
+        let mut args = self.json_subject()?;
+        let wrapper = self.one_of(&["WITHOUT", "WITH CONDITIONAL", "WITH UNCONDITIONAL", "WITH"]);
+        if wrapper.is_some() {
+            self.eat("ARRAY");
+            self.expect("WRAPPER")?;
+        }
+        args.push(keyword(wrapper.unwrap_or("WITHOUT")));
+        let fallbacks = self.json_fallbacks(&["NULL", "ERROR", "EMPTY ARRAY", "EMPTY OBJECT"])?;
+        args.extend(fallbacks.into_iter().step_by(2));
+        Ok(args)
+    }
+
+    fn json_element(&mut self) -> Arguments {
+        Ok(vec![self.argument()?])
+    }
+
+    fn json_member(&mut self) -> Arguments {
+        let names_key = self.at("KEY") && !self.word_at(1, "VALUE");
+        self.skip(names_key.into());
+        let key = self.operand(OPERAND + 1)?;
+        if !self.eat_token(&Token::Colon) && !self.eat_token(&Token::Comma) {
+            self.expect("VALUE")?;
+        }
+        Ok(vec![key, self.argument()?])
+    }
+
+    /// What to do `ON NULL`, then the items.
+    fn json_items(&mut self, item: fn(&mut Self) -> Arguments, usual: &'static str) -> Arguments {
+        let is_empty = *self.token_at(0) == Token::RParen;
+        let items = if is_empty { vec![] } else { self.list(item)?.concat() };
+        let on_null = self.choose(&[("NULL ON NULL", "NULL"), ("ABSENT ON NULL", "ABSENT")]);
+        Ok([keyword(on_null.unwrap_or(usual))].into_iter().chain(items).collect())
+    }
+}
+
+fn keyword(word: &str) -> Expr {
+    Expr::value(Value::SingleQuotedString(word.into()))
+}
+
+fn null() -> Expr {
+    Expr::value(Value::Null)
+}
