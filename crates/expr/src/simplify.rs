@@ -19,6 +19,9 @@ pub fn simplify(mut expr: Expr, context: &Context) -> Expr {
     let kind = match expr.kind {
         ExprKind::Call { name: name @ ("AND" | "OR"), args } => connective(name, args),
         ExprKind::Call { name: "CASE", args } => case(args),
+        ExprKind::Call { name: "CAST", mut args } if args[0].ty.kind == ty.kind => {
+            args.remove(0).kind
+        }
         ExprKind::Field(row, index) if row.as_call("ROW").is_some() => {
             row.children()[index].kind.clone()
         }

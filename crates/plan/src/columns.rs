@@ -22,7 +22,7 @@ impl JoinKind {
 pub fn passes_columns_on(op: &Op) -> bool {
     match op {
         Op::Scan(_) | Op::Values(_) | Op::Calc(_) | Op::Union | Op::Write(_) => false,
-        Op::Aggregate(_) | Op::WindowAggregate(_) => false,
+        Op::Aggregate(_) | Op::WindowAggregate(_) | Op::Pattern(_) => false,
         Op::Unnest(_) | Op::WindowAssign(_) | Op::Over(_) | Op::Rank(_) | Op::Sort(_) => true,
         Op::Join(_) | Op::Normalize { .. } | Op::Upsert { .. } | Op::Consolidate => true,
     }
@@ -69,6 +69,7 @@ pub fn column_numbers(op: &mut Op) -> Vec<(usize, &mut usize)> {
             first.extend(rank.partition.iter_mut().chain(in_order(&mut rank.order)));
             first.extend(rank.window.iter_mut().flat_map(in_bounds));
         }
+        Op::Pattern(pattern) => first.extend(pattern.column_numbers()),
         Op::Sort(sort) => {
             first.extend(sort.partition.iter_mut().chain(&mut sort.time));
             first.extend(in_order(&mut sort.keys));

@@ -190,6 +190,7 @@ impl Describer<'_> {
                 let outer = if unnest.outer { ", outer" } else { "" };
                 format!("Unnest({}{outer})", self.names[unnest.collection])
             }
+            Op::Pattern(pattern) => pattern.describe(self.names),
             Op::Union => "Union".into(),
             Op::Aggregate(aggregate) => {
                 let calls = list(&aggregate.calls, |call| self.call(call));

@@ -25,6 +25,7 @@ pub enum Op {
     Rank(Rank),
     Sort(Sort),
     Join(Join),
+    Pattern(crate::Pattern),
     /// Turns upserts, or a changelog with repeated events, into retractions.
     Normalize {
         key: Vec<usize>,

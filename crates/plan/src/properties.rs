@@ -123,6 +123,7 @@ pub fn fields(op: &Op, inputs: &[Rel]) -> Vec<Field> {
         Op::Scan(scan) => projected(&scan.columns, &scan.read_fields()),
         Op::Values(_) | Op::Write(_) => vec![],
         Op::Calc(calc) => projected(&calc.columns, &inputs[0].fields),
+        Op::Pattern(pattern) => pattern.fields(&inputs[0].fields),
         Op::Unnest(unnest) => appended(item_fields(unnest, &inputs[0])),
         Op::Union => {
             let mut fields = inputs[0].fields.clone();
@@ -247,6 +248,9 @@ pub fn roles(op: &Op, inputs: &[Rel], width: usize) -> Vec<Role> {
             std::iter::repeat_n(Role::default(), width - 3).chain(bounds).collect()
         }
         Op::Over(over) if matches!(over.order, OverOrder::Sorted(_)) => vec![],
+        Op::Pattern(pattern) => {
+            [vec![Role::default(); width - 1], vec![timed(pattern.time_kind())]].concat()
+        }
         Op::Rank(rank) if rank.window.is_some() => windows(&inputs[0], true),
         Op::Join(join) => match join.timing {
             JoinTiming::Regular => vec![],
@@ -270,6 +274,7 @@ pub fn is_updating(op: &Op, inputs: &[bool]) -> bool {
         Op::Scan(scan) => scan.source.changelog() != ChangelogMode::InsertOnly,
         Op::Aggregate(aggregate) => input_updates || !aggregate.calls.is_empty(),
         Op::WindowAggregate(aggregate) => aggregate.early_fire.is_some(),
+        Op::Pattern(_) => false,
         Op::Over(over) => matches!(over.order, OverOrder::Sorted(_)),
         Op::Rank(rank) => {
             rank.window.is_none() && (input_updates || rank.latest_wins || !rank.order.is_empty())

@@ -7,6 +7,7 @@ mod bind;
 mod catalog;
 mod config;
 mod parser;
+mod pattern;
 mod scalar;
 mod session;
 

@@ -3,6 +3,7 @@
 use weir_core::{Diagnostic, Result, Span, TypeKind};
 use weir_plan::{Builder, Op, Rel, Unnest};
 
+use super::block::{Block, Clause};
 use super::hints::TtlHints;
 use super::query::Outer;
 use super::relation::{Visibility, apply_alias, renamed};
@@ -10,6 +11,7 @@ use super::{Binder, Origin, Relation, checked};
 use crate::ast::{self, Alias, ColumnKind, Hint, Ident, Name, TableKind, TableRef};
 use crate::catalog::{Object, Table, View};
 use crate::config::Expansion;
+use crate::parser::MatchRecognize;
 
 impl Binder<'_> {
     /// With `outer`, the leftmost table brings the outer query's columns in.
@@ -68,12 +70,11 @@ impl Binder<'_> {
         Ok(relation)
     }
 
-    fn match_recognize(
-        &mut self,
-        _: &Relation,
-        clause: &crate::parser::MatchRecognize,
-    ) -> Result<Relation> {
-        Err(Diagnostic::unsupported("MATCH_RECOGNIZE").at(clause.span.clone()))
+    fn match_recognize(&mut self, input: &Relation, clause: &MatchRecognize) -> Result<Relation> {
+        let (batch, mut block) = (self.builder.batch, Block::new(input.clone()));
+        let mut rows = self.scoped(&mut block, Clause::plain("MATCH_RECOGNIZE"));
+        let rel = crate::pattern::bind(clause, &input.rel, &mut rows, batch)?;
+        Ok(self.relation(rel, &[]))
     }
 
     fn beside_outer(&self, mut relation: Relation, outer: Option<Outer>) -> Result<Relation> {

@@ -13,6 +13,8 @@ pub struct MatchRecognize {
     pub measures: Vec<(Expr, Ident)>,
     pub after_match: AfterMatch,
     pub pattern: RowPattern,
+    /// The variable after a closing `NOT`.
+    pub absent: Option<Ident>,
     pub within: Option<Expr>,
     pub definitions: Vec<(Ident, Expr)>,
     pub span: Span,
@@ -37,14 +39,27 @@ impl Cursor<'_, '_> {
         let span = self.here();
         self.expect("MATCH_RECOGNIZE")?;
         self.bracketed(|c| {
+            let partition_by = c.after("PARTITION BY", |c| c.list(Self::expr))?.unwrap_or_default();
+            let order_by = c.order_by()?;
+            let measures = c.after("MEASURES", |c| c.list(Self::measure))?.unwrap_or_default();
+            let after_match = c.after_match()?;
+            c.expect("PATTERN")?;
+            let (pattern, absent) =
+                c.bracketed(|c| Ok((c.alternatives()?, c.after("NOT", Self::ident)?)))?;
+            let within = c.after("WITHIN", Self::expr)?;
+            if c.at("SUBSET") {
+                return Err(c.unsupported("SUBSET"));
+            }
+            let definitions = c.after("DEFINE", |c| c.list(Self::definition))?.unwrap_or_default();
             Ok(MatchRecognize {
-                partition_by: c.after("PARTITION BY", |c| c.list(Self::expr))?.unwrap_or_default(),
-                order_by: c.order_by()?,
-                measures: c.after("MEASURES", |c| c.list(Self::measure))?.unwrap_or_default(),
-                after_match: c.after_match()?,
-                pattern: c.expect("PATTERN").and_then(|()| c.bracketed(Self::alternatives))?,
-                within: c.after("WITHIN", Self::expr)?,
-                definitions: c.after("DEFINE", |c| c.list(Self::definition))?.unwrap_or_default(),
+                partition_by,
+                order_by,
+                measures,
+                after_match,
+                pattern,
+                absent,
+                within,
+                definitions,
                 span,
             })
         })
@@ -93,7 +108,7 @@ impl Cursor<'_, '_> {
 
     fn sequence(&mut self) -> Result<RowPattern> {
         let mut steps = vec![self.repetition()?];
-        while !matches!(self.token_at(0), Token::RParen | Token::Pipe) {
+        while !matches!(self.token_at(0), Token::RParen | Token::Pipe) && !self.at("NOT") {
             steps.push(self.repetition()?);
         }
         Ok(if steps.len() == 1 { steps.remove(0) } else { RowPattern::Sequence(steps) })
@@ -103,6 +118,10 @@ impl Cursor<'_, '_> {
         let start = self.offset();
         if self.at("PERMUTE") {
             return Err(self.unsupported("PERMUTE"));
+        } else if matches!(self.token_at(0), Token::LBrace | Token::Caret) {
+            return Err(self.unsupported("an exclusion or anchor in a pattern"));
+        } else if self.at("NOT") {
+            return Err(self.unsupported("NOT before the end of a pattern"));
         }
         let pattern = match self.at_bracket() {
             true => self.bracketed(Self::alternatives)?,

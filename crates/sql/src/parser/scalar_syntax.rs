@@ -40,6 +40,13 @@ impl Cursor<'_, '_> {
                 self.expect_token(&Token::RBracket)?;
                 return Ok(Some(Expr::Function(self.call_since(start, &name, items))));
             }
+            ("RUNNING" | "FINAL", Token::Word(next))
+                if *self.token_at(2) == Token::LParen && navigates(&next.value) =>
+            {
+                self.skip(1);
+                let call = self.operand(u8::MAX)?;
+                return Ok(Some(Expr::Function(self.call_since(start, &name, vec![call]))));
+            }
             (_, token) if *token != Token::LParen => return Ok(None),
             ("EXTRACT", _) => Self::extract,
             ("FLOOR" | "CEIL" | "CEILING", _) => Self::floor,
@@ -266,6 +273,12 @@ impl Cursor<'_, '_> {
         let on_null = self.choose(&[("NULL ON NULL", "NULL"), ("ABSENT ON NULL", "ABSENT")]);
         Ok([keyword(on_null.unwrap_or(usual))].into_iter().chain(items).collect())
     }
+}
+
+/// Whether a function of this name reads the rows of a match.
+fn navigates(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    matches!(name.as_str(), "FIRST" | "LAST") || crate::scalar::is_aggregate(&name)
 }
 
 fn keyword(word: &str) -> Expr {

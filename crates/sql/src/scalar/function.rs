@@ -94,6 +94,13 @@ impl<'a> Invocation<'a> {
     }
 }
 
+/// The arguments of a call that has no other clause.
+pub fn plain_arguments(function: &ast::Function) -> Result<Vec<&ast::Expr>> {
+    let call = Invocation::new(function, None)?;
+    call.check_plain()?;
+    if call.over.is_some() { Err(call.refuse("OVER")) } else { Ok(call.args) }
+}
+
 impl Binder<'_> {
     #[inline(never)]
     pub(super) fn function(&mut self, function: &ast::Function) -> Result<Expr> {

@@ -13,7 +13,7 @@ use weir_core::{Diagnostic, Result, Span, TypeKind};
 use weir_expr::Expr;
 
 pub use aggregate::is_aggregate;
-pub use function::function_name;
+pub use function::{function_name, plain_arguments};
 pub use scope::{OverFunction, OverFunctionCall, Scope};
 
 pub fn bind(expr: &ast::Expr, scope: &mut dyn Scope) -> Result<Expr> {
