@@ -88,8 +88,10 @@ fn flatten(connective: &str, args: Vec<Expr>) -> Vec<Expr> {
 fn mismatch(name: &str, args: &[Expr], overloads: &[&Function]) -> Diagnostic {
     let given: Vec<_> = args.iter().map(|arg| arg.ty.kind.to_string()).collect();
     let error = Diagnostic::new(format!("`{name}` cannot be applied to ({})", given.join(", ")));
-    let error = overloads.iter().fold(error, |error, function| {
-        error.detail(format!("`{}` takes ({}).", function.syntax, function.takes()))
+    let documented = overloads.iter().filter(|function| !function.about.is_empty());
+    let error = documented.fold(error, |error, function| match function.takes().as_str() {
+        "" => error.detail(format!("Its form is `{}`.", function.syntax)),
+        types => error.detail(format!("`{}` takes ({types}).", function.syntax)),
     });
     error.hint("Check the number of arguments, and CAST any that has another type.")
 }

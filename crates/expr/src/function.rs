@@ -112,9 +112,9 @@ pub struct Function {
     pub about: &'static str,
     params: &'static [Param],
     /// The last parameter takes any number of further arguments.
-    repeats: bool,
+    pub repeats: bool,
     /// The parser passes keywords as arguments, so `params` is not what a user writes.
-    pub has_keywords: bool,
+    has_keywords: bool,
     /// Stand in for the last arguments when they are left out.
     pub defaults: Vec<Expr>,
     pub gives: Gives,
@@ -226,8 +226,11 @@ impl Function {
         self.params.len().saturating_sub(args.len())
     }
 
-    /// The parameters' types, such as `text, integer, [integer]`.
+    /// The parameters' types, such as `text, integer, [integer]`. Empty if it has keywords.
     pub fn takes(&self) -> String {
+        if self.has_keywords {
+            return String::new();
+        }
         let required = self.params.len() - self.defaults.len();
         let labels = self.params.iter().enumerate().map(|(at, param)| match param.label() {
             label if at < required => label.to_owned(),

@@ -14,6 +14,8 @@ mod java;
 mod json;
 mod kernel;
 mod simplify;
+#[cfg(test)]
+mod tests;
 mod time;
 
 pub use cast::{can_assign, cast, check_length, not_null, retype, try_cast};

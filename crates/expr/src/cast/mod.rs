@@ -144,7 +144,7 @@ fn is_total(from: &TypeKind, to: &TypeKind) -> bool {
         }
         (Some((p1, s1)), Some((p2, s2))) => p1 - s1 + u8::from(s2 < s1) <= p2 - s2,
         _ if from.is_numeric() => matches!(to, Double | Boolean),
-        _ => from.is_timestamp() && matches!(to, Time(_) | Timestamp(..=3) | TimestampLtz(..=3)),
+        _ => from.is_timestamp() && matches!(to, Time(_)),
     })
 }
 

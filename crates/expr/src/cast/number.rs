@@ -8,21 +8,17 @@ use weir_core::{Result, TypeKind, Value};
 
 use super::is_total;
 use crate::decimal::{self, Rounding};
-use crate::kernel::{Kernel, Site, for_integer, kernel, per_row, unary};
+use crate::kernel::{Fault, Kernel, Native, Site, for_integer, kernel, per_row, unary};
 
 pub fn conversion(site: &Site) -> Result<Kernel> {
     use TypeKind::*;
     match (site.kind(0), &site.ty.kind) {
-        (Boolean, to) => {
-            let [no, yes] = [0, 1].map(|number| match to {
-                Float | Double => Value::Float(number.into()),
-                Decimal { scale, .. } => {
-                    Value::Decimal(i128::from(number) * decimal::power(*scale))
-                }
-                _ => Value::Int(number.into()),
-            });
-            per_row!(site, |value: bool| if value { yes.clone() } else { no.clone() })
-        }
+        (Boolean, &Decimal { precision, scale }) => per_row!(site, |value: bool| {
+            decimal::fit(i128::from(value) * decimal::power(scale), precision)
+                .ok_or(Fault::Overflow)
+        }),
+        (Boolean, Float | Double) => per_row!(site, |value: bool| f64::from(value)),
+        (Boolean, _) => per_row!(site, |value: bool| i64::from(value)),
         (_, Boolean) => per_row!(site, |value: Value| match value {
             Value::Float(value) => value != 0.0,
             value => !matches!(value, Value::Int(0) | Value::Decimal(0)),
@@ -34,7 +30,7 @@ pub fn conversion(site: &Site) -> Result<Kernel> {
     }
 }
 
-fn from_integer<From: crate::kernel::Native + Into<i64>>(site: &Site) -> Result<Kernel> {
+fn from_integer<From: Native + Into<i64>>(site: &Site) -> Result<Kernel> {
     match site.ty.kind {
         TypeKind::Float => unary(site.ty, |value: From| Some(value.into() as f32)),
         TypeKind::Double => unary(site.ty, |value: From| Some(value.into() as f64)),
@@ -50,7 +46,7 @@ fn narrow<To: TryFrom<i64>>(value: i64) -> Option<To> {
     To::try_from(value).ok()
 }
 
-fn from_floating<From: crate::kernel::Native + Into<f64>>(site: &Site) -> Result<Kernel> {
+fn from_floating<From: Native + Into<f64>>(site: &Site) -> Result<Kernel> {
     const BIGINT: std::ops::Range<f64> = i64::MIN as f64..i64::MAX as f64;
     match site.ty.kind {
         TypeKind::Float => unary(site.ty, |value: From| {

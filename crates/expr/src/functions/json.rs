@@ -27,12 +27,13 @@ fn reading() -> Vec<Function> {
             .gives(TypeKind::Boolean)
             .never_null()
             .kernel(|site| {
-                per_row!(site, |text: Option<&str>, kind: &str| text.and_then(Json::parse).is_some_and(match kind {
-                    "SCALAR" => Json::is_scalar,
-                    "ARRAY" => Json::is_array,
-                    "OBJECT" => Json::is_object,
+                let is_of_kind: fn(Json) -> bool = match site.keyword(1)? {
+                    "SCALAR" => |json| json.is_scalar(),
+                    "ARRAY" => |json| json.is_array(),
+                    "OBJECT" => |json| json.is_object(),
                     _ => |_| true,
-                }))
+                };
+                per_row!(site, |text: Option<&str>| text.and_then(Json::parse).is_some_and(is_of_kind))
             }),
         form("JSON_EXISTS(json, path [TRUE | FALSE | UNKNOWN | ERROR ON ERROR])", &[Text, Text, Text],
             "Whether the path leads to a value other than `null`.")
@@ -227,6 +228,9 @@ fn embed(name: &str, stride: usize, mut args: Vec<Expr>, context: &Context) -> R
             key.ty.kind
         ))
         .at(key.span.clone()));
+    }
+    if args[0].as_literal().and_then(Value::as_text).is_none() {
+        return Err(Diagnostic::new("NULL ON NULL or ABSENT ON NULL must come first"));
     }
     for value in args.iter_mut().step_by(stride).skip(1) {
         if ["JSON", "$JSON_OBJECT", "$JSON_ARRAY"].iter().all(|name| value.as_call(name).is_none())

@@ -61,6 +61,7 @@ impl Regex {
     }
 
     pub fn find(&mut self, text: &str, from: usize, group: usize) -> Result<Found, Fault> {
+        let group = group.min(self.group_count());
         if let Some(regex) = self.backtracking_for(text) {
             let groups = regex.captures_from_pos(text, from).map_err(too_costly)?;
             let range = |index| Some(groups.as_ref()?.get(index)?.range());

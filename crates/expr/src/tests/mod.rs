@@ -1,0 +1,5 @@
+//! Tests that walk the declarations, which are private to the crate.
+
+mod evaluation;
+mod fuzz;
+mod reference;
