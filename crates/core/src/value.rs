@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 /// A value without its type. Values of one type are totally ordered, NULL first, with
-/// floating-point numbers as in Java's `Double.compare`.
-#[derive(Clone, Debug, Default)]
+/// floating-point numbers as in Java's `Double.compare`. The order of the variants is part of
+/// the stored format.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub enum Value {
     #[default]
     Null,

@@ -53,6 +53,10 @@ pub enum Writer {
 pub trait StagedWriter: Send {
     fn write(&mut self, parcel: &Bytes) -> Result<()>;
 
+    /// Called before `prepare`, with a watermark that the parcels so far have reached:
+    /// `i64::MAX` once the input has ended.
+    fn advance(&mut self, _watermark: i64) {}
+
     /// Makes every parcel so far durable, and describes all that is staged and not yet
     /// committed. `last` says that this run writes nothing more.
     fn prepare(&mut self, last: bool) -> Result<Vec<u8>>;

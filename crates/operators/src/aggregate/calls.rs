@@ -1,0 +1,124 @@
+//! A list of aggregate calls, and their arguments in a batch.
+
+use serde::{Deserialize, Serialize};
+use weir_core::{Changes, ColumnReader, HeapSize, SqlType, Value};
+use weir_expr::aggregate::{Accumulator, Aggregate, AggregateCall, AggregateFunction};
+use weir_state::Blob;
+
+use crate::row::{decode_value, encode_cell};
+
+pub struct Calls {
+    pub calls: Vec<Call>,
+    /// Whether rows may be taken back.
+    pub retracting: bool,
+}
+
+pub struct Call {
+    pub aggregate: Aggregate,
+    pub distinct: bool,
+    /// Whether a sliding frame can subtract what leaves it.
+    pub subtracts: bool,
+    pub chooses: bool,
+    args: Vec<usize>,
+    filter: Option<usize>,
+}
+
+/// One for each call.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Accumulators(pub Box<[Accumulator]>);
+
+impl HeapSize for Accumulators {
+    #[inline]
+    fn heap_size(&self) -> usize {
+        size_of_val(&*self.0) + self.0.iter().map(HeapSize::heap_size).sum::<usize>()
+    }
+}
+
+impl Calls {
+    pub fn new(calls: &[AggregateCall], input: &[SqlType], retracting: bool) -> Self {
+        let compile = |call: &AggregateCall| {
+            let aggregate = Aggregate::new(call, |column| input[*column].clone());
+            let chooses = aggregate.chooses();
+            let distinct = call.distinct && !chooses;
+            let subtracts = distinct || aggregate.is_invertible();
+            Call {
+                aggregate,
+                distinct,
+                subtracts,
+                chooses,
+                args: call.args.clone(),
+                filter: call.filter,
+            }
+        };
+        Self { calls: calls.iter().map(compile).collect(), retracting }
+    }
+
+    pub fn len(&self) -> usize {
+        self.calls.len()
+    }
+
+    #[inline]
+    pub fn empty(&self) -> Accumulators {
+        Accumulators(self.calls.iter().map(|call| call.aggregate.empty()).collect())
+    }
+
+    pub fn arguments<'a>(&'a self, batch: &'a Changes) -> Arguments<'a> {
+        let read = |column: &usize| ColumnReader::new(batch.column(*column));
+        let inputs = self.calls.iter().map(|call| CallInput {
+            call,
+            args: call.args.iter().map(read).collect(),
+            filter: call.filter.as_ref().map(read),
+            skips_nulls: !call.aggregate.keeps_nulls()
+                && call.args.iter().any(|column| batch.column(*column).logical_null_count() > 0),
+            needs_value: call.aggregate.function != AggregateFunction::Count,
+        });
+        Arguments { inputs: inputs.collect(), scratch: vec![] }
+    }
+
+    /// Adds the value that a `DISTINCT` member stands for to its call, or takes it back.
+    #[inline]
+    pub fn add_member(&self, totals: &mut Accumulators, member: &[u8], weight: i64) {
+        let index = usize::from(u16::from_le_bytes([member[0], member[1]]));
+        let aggregate = &self.calls[index].aggregate;
+        let value = match aggregate.function {
+            AggregateFunction::Count => Value::Null,
+            _ => decode_value(&mut &member[2..], &aggregate.argument),
+        };
+        aggregate.add(&mut totals.0[index], value, weight);
+    }
+}
+
+pub struct Arguments<'a> {
+    pub inputs: Vec<CallInput<'a>>,
+    pub scratch: Vec<u8>,
+}
+
+pub struct CallInput<'a> {
+    pub call: &'a Call,
+    args: Vec<ColumnReader<'a>>,
+    filter: Option<ColumnReader<'a>>,
+    skips_nulls: bool,
+    needs_value: bool,
+}
+
+impl CallInput<'_> {
+    #[inline(always)]
+    pub fn counts(&self, row: usize) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.is_true(row))
+            && !(self.skips_nulls && self.args.iter().any(|arg| arg.is_null(row)))
+    }
+
+    #[inline(always)]
+    pub fn value(&self, row: usize) -> Value {
+        if self.needs_value { self.args[0].get(row) } else { Value::Null }
+    }
+
+    /// The row's arguments as a member of the `DISTINCT` set that all calls share.
+    #[inline]
+    pub fn member(&self, index: usize, row: usize, scratch: &mut Vec<u8>) -> Blob {
+        scratch.clear();
+        scratch.extend_from_slice(&(index as u16).to_le_bytes());
+        self.args.iter().for_each(|arg| encode_cell(arg, row, scratch));
+        Blob::from(&scratch[..])
+    }
+}

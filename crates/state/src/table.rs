@@ -1,0 +1,312 @@
+//! State by key.
+
+use hashbrown::HashTable;
+use weir_core::{HeapSize, Result};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::backend::Account;
+use crate::record::{Record, read_records, unreadable};
+use crate::slab::Slab;
+use crate::{Blob, Key, KeyGroup, Part, RecordWriter, Spill, Store, TableChanges};
+
+/// A fetched key. Valid until the step ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(u32);
+
+impl Slot {
+    /// A small number that no other fetched key of the table has.
+    #[inline]
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An `S` for every key. A key whose parts are all empty takes no room.
+pub struct Table<S> {
+    /// A place, with its key's hash so that growing the index touches no place.
+    index: HashTable<(u32, u32)>,
+    places: Slab<Place<S>>,
+    /// Fetched anew or changed in this step.
+    touched: Vec<u32>,
+    /// Changed since the last checkpoint.
+    unsaved: Vec<u32>,
+    memory: usize,
+    /// Keys that are on disk and not in memory.
+    evicted: u64,
+    has_spilled: bool,
+    clock_hand: u32,
+    scratch: Vec<u8>,
+    account: Account,
+}
+
+#[derive(Default)]
+struct Place<S> {
+    state: S,
+    key: Blob,
+    memory: usize,
+    hash: u32,
+    group: KeyGroup,
+    occupied: bool,
+    touched: bool,
+    /// Listed in `unsaved`. Outlives the key, since the listing does.
+    unsaved: bool,
+    recently_used: bool,
+    disk: DiskCopy,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum DiskCopy {
+    #[default]
+    None,
+    Current,
+    Stale,
+}
+
+/// Spreads 32 bits over the 64 that the index draws on at both ends.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+impl<S: Part> Table<S> {
+    pub(crate) fn new(account: Account) -> Self {
+        Self {
+            index: HashTable::new(),
+            places: Slab::new(),
+            touched: vec![],
+            unsaved: vec![],
+            memory: 0,
+            evicted: 0,
+            has_spilled: false,
+            clock_hand: 0,
+            scratch: vec![],
+            account,
+        }
+    }
+
+    /// Brings a key into memory, with empty state if it is new.
+    #[inline]
+    pub fn fetch(&mut self, key: Key<'_>) -> Result<Slot> {
+        let places = &self.places;
+        let is_it =
+            |(place, hash): &(u32, u32)| *hash == key.hash && *places[*place].key == *key.bytes;
+        match self.index.find(widen(key.hash), is_it) {
+            Some((place, _)) => Ok(Slot(*place)),
+            None => self.fetch_absent(key),
+        }
+    }
+
+    /// Fetches a batch of keys. Doing so ahead of the work lets their cache misses overlap.
+    pub fn fetch_all<'a>(&mut self, keys: impl Iterator<Item = Key<'a>>) -> Result<Vec<Slot>> {
+        let mut slots = Vec::with_capacity(keys.size_hint().0);
+        for key in keys {
+            slots.push(self.fetch(key)?);
+        }
+        Ok(slots)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: Slot) -> &S {
+        &self.places[slot.0].state
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, slot: Slot) -> &mut S {
+        self.entry(slot).1
+    }
+
+    /// The key, and its state for changing.
+    #[inline]
+    pub fn entry(&mut self, slot: Slot) -> (Key<'_>, &mut S) {
+        let place = &mut self.places[slot.0];
+        if !place.touched {
+            place.touched = true;
+            self.touched.push(slot.0);
+        }
+        if place.disk == DiskCopy::Current {
+            place.disk = DiskCopy::Stale;
+        }
+        (Key { bytes: &place.key, group: place.group, hash: place.hash }, &mut place.state)
+    }
+
+    #[inline]
+    pub fn key(&self, slot: Slot) -> Key<'_> {
+        let place = &self.places[slot.0];
+        Key { bytes: &place.key, group: place.group, hash: place.hash }
+    }
+
+    fn fetch_absent(&mut self, key: Key<'_>) -> Result<Slot> {
+        let slot = self.occupy(key);
+        if self.evicted > 0
+            && let Some(stored) =
+                self.account.spill()?.with(|tree| tree.get(self.disk_key(key.bytes)))?
+        {
+            let mut records = vec![];
+            read_records(&stored, &mut records)?;
+            self.load(slot, &records)?;
+            self.places[slot.0].disk = DiskCopy::Current;
+            self.evicted -= 1;
+        }
+        Ok(slot)
+    }
+
+    fn occupy(&mut self, key: Key<'_>) -> Slot {
+        let number = self.places.occupy();
+        let place = &mut self.places[number];
+        (place.key, place.hash, place.group) = (key.bytes.into(), key.hash, key.group);
+        (place.occupied, place.touched) = (true, true);
+        self.touched.push(number);
+        self.index.insert_unique(widen(key.hash), (number, key.hash), |(_, hash)| widen(*hash));
+        Slot(number)
+    }
+
+    fn load(&mut self, slot: Slot, records: &[Record<'_>]) -> Result<()> {
+        let state = &mut self.places[slot.0].state;
+        records.iter().try_for_each(|record| match (record.sub, record.value) {
+            ([leaf, sub @ ..], Some(value)) => state.load(*leaf, sub, value),
+            _ => Err(unreadable()),
+        })
+    }
+
+    pub(crate) fn restore(&mut self, group: KeyGroup, records: &[Record<'_>]) -> Result<()> {
+        for records in records.chunk_by(|a, b| a.key == b.key) {
+            let slot = self.occupy(Key::in_group(group, records[0].key));
+            self.load(slot, records)?;
+        }
+        self.settle_touched(false)
+    }
+
+    /// A hash, as the tree limits the length of keys.
+    fn disk_key(&self, key: &[u8]) -> [u8; 20] {
+        let mut disk_key = [0; 20];
+        disk_key[..4].copy_from_slice(&self.account.spill_prefix);
+        disk_key[4..].copy_from_slice(&xxh3_128(key).to_le_bytes());
+        disk_key
+    }
+
+    fn settle_touched(&mut self, mark_unsaved: bool) -> Result<()> {
+        let mut touched = std::mem::take(&mut self.touched);
+        for number in touched.drain(..) {
+            let place = &mut self.places[number];
+            (place.touched, place.recently_used) = (false, true);
+            if mark_unsaved && !place.unsaved && !place.state.is_void() {
+                place.unsaved = true;
+                self.unsaved.push(number);
+            }
+            self.measure(number)?;
+        }
+        self.touched = touched;
+        self.account.set_used(self.memory);
+        match self.account.shrink_target() {
+            Some(target) => self.evict_down_to(target),
+            None => Ok(()),
+        }
+    }
+
+    /// Frees the key if nothing is left of it.
+    #[inline]
+    fn measure(&mut self, number: u32) -> Result<()> {
+        const INDEX_ENTRY: usize = 16;
+        let place = &mut self.places[number];
+        if !place.state.is_void() {
+            let memory =
+                size_of::<Place<S>>() + INDEX_ENTRY + place.key.heap_size() + place.state.memory();
+            self.memory = self.memory + memory - std::mem::replace(&mut place.memory, memory);
+            return Ok(());
+        }
+        if place.disk != DiskCopy::None {
+            let disk_key = self.disk_key(&self.places[number].key);
+            self.account.spill()?.with(|tree| tree.remove(disk_key))?;
+        }
+        self.vacate(number);
+        Ok(())
+    }
+
+    fn vacate(&mut self, number: u32) {
+        let place = &mut self.places[number];
+        if let Ok(entry) = self.index.find_entry(widen(place.hash), |(other, _)| *other == number) {
+            entry.remove();
+        }
+        self.memory -= place.memory;
+        *place = Place { unsaved: place.unsaved, ..Place::default() };
+        self.places.vacate(number);
+    }
+
+    fn save(&mut self, number: u32) {
+        let place = &mut self.places[number];
+        let out = self.account.changes.group(place.group);
+        place.state.save_changes(&mut RecordWriter::new(&place.key, out, &mut self.scratch));
+    }
+
+    /// Second-chance eviction: a key that changed since the hand last passed it stays.
+    fn evict_down_to(&mut self, target: usize) -> Result<()> {
+        let spill = self.account.spill()?;
+        let mut stored = vec![];
+        while self.memory > target {
+            self.clock_hand = (self.clock_hand + 1) % self.places.len();
+            let place = &mut self.places[self.clock_hand];
+            if place.occupied && !std::mem::take(&mut place.recently_used) {
+                self.evict(self.clock_hand, &spill, &mut stored)?;
+            }
+        }
+        self.account.set_used(self.memory);
+        self.account.bound_changes(&spill)
+    }
+
+    fn evict(&mut self, number: u32, spill: &Spill, stored: &mut Vec<u8>) -> Result<()> {
+        // What is on disk counts as saved, so the next checkpoint gets its changes now.
+        if self.places[number].unsaved {
+            self.save(number);
+        }
+        let place = &self.places[number];
+        if place.state.is_void() {
+            return self.measure(number);
+        }
+        if place.disk != DiskCopy::Current {
+            stored.clear();
+            place.state.save_all(&mut RecordWriter::new(&[], stored, &mut self.scratch));
+            spill.with(|tree| tree.insert(self.disk_key(&place.key), stored.as_slice()))?;
+        }
+        (self.evicted, self.has_spilled) = (self.evicted + 1, true);
+        self.vacate(number);
+        Ok(())
+    }
+
+    /// Without checkpoints nobody takes tombstones, which would keep their keys alive.
+    fn discard_tombstones(&mut self) {
+        let mut discarded = vec![];
+        for number in &self.touched {
+            let place = &mut self.places[*number];
+            if place.disk == DiskCopy::Stale {
+                let mut out = RecordWriter::new(&[], &mut discarded, &mut self.scratch);
+                place.state.save_changes(&mut out);
+                discarded.clear();
+            }
+        }
+    }
+}
+
+impl<S: Part> Store for Table<S> {
+    fn settle(&mut self) -> Result<()> {
+        if !self.account.checkpointed() && self.has_spilled {
+            self.discard_tombstones();
+        }
+        self.settle_touched(self.account.checkpointed())
+    }
+
+    fn take_changes(&mut self) -> Result<TableChanges> {
+        for number in std::mem::take(&mut self.unsaved) {
+            self.places[number].unsaved = false;
+            if self.places[number].occupied {
+                self.save(number);
+                self.measure(number)?;
+            }
+        }
+        self.account.set_used(self.memory);
+        Ok(self.account.take_changes())
+    }
+
+    fn count(&self) -> u64 {
+        self.index.len() as u64 + self.evicted
+    }
+}
