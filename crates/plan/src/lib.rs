@@ -16,7 +16,7 @@ mod rel;
 mod rewrite;
 mod state_id;
 
-pub use build::{Aggregation, Builder, Grouping, SetOperation, Ttl};
+pub use build::{Aggregation, Builder, Grouping, Pairs, SetOperation, Ttl};
 pub use job::{JobPlan, Node, NodeId};
 pub use op::*;
 pub use pattern::*;

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use weir_core::Result;
+use weir_expr::Expr;
 
-use crate::exprs::as_column;
+use crate::exprs::{as_column, conjunction, conjuncts};
 use crate::properties::is_updating;
 use crate::rel::transform;
-use crate::{Builder, JobPlan, JoinTiming, Node, NodeId, Op, Rel, state_id};
+use crate::{Builder, Calc, JobPlan, Join, JoinTiming, Node, NodeId, Op, Rel, state_id};
 
 pub fn lower(builder: &Builder, roots: &[Rel]) -> Result<JobPlan> {
     let mut nodes: Vec<Node> = vec![];
@@ -22,7 +23,7 @@ pub fn lower(builder: &Builder, roots: &[Rel]) -> Result<JobPlan> {
             let (fields, state_id) = (rel.fields.clone(), String::new());
             Node { op, inputs, fields, updating, state_id, state_ttl }
         };
-        nodes.push(node(rel.op.clone(), inputs, updating, state_ttl));
+        nodes.push(node(guard_conditions(builder, rel.op.clone())?, inputs, updating, state_ttl));
         // In batch mode nothing sees a passing result, on which an expression might fail.
         if builder.batch && updating && !matches!(rel.op, Op::Scan(_)) {
             nodes.push(node(Op::Consolidate, vec![nodes.len() - 1], false, vec![None]));
@@ -31,6 +32,21 @@ pub fn lower(builder: &Builder, roots: &[Rel]) -> Result<JobPlan> {
     })?;
     state_id::assign(&mut nodes);
     Ok(JobPlan { nodes, context: builder.context.clone(), batch: builder.batch })
+}
+
+/// `AND` goes on after a NULL, but a row that one condition has dropped must not fail the next.
+fn guard_conditions(builder: &Builder, mut op: Op) -> Result<Op> {
+    if let Op::Calc(Calc { filter: condition, .. }) | Op::Join(Join { residual: condition, .. }) =
+        &mut op
+    {
+        let mut terms: Vec<_> = condition.iter().flat_map(conjuncts).collect();
+        let guards = terms.iter().rposition(Expr::can_fail).unwrap_or(0);
+        for guard in terms[..guards].iter_mut().filter(|guard| guard.ty.nullable) {
+            *guard = builder.call("IS TRUE", [guard.clone()])?;
+        }
+        *condition = conjunction(terms);
+    }
+    Ok(op)
 }
 
 fn is_identity(rel: &Rel) -> bool {

@@ -8,7 +8,7 @@ use super::{Builder, Ttl};
 use crate::exprs::{
     as_column, as_comparison, as_equality, columns_of, conjunction, conjuncts, renumber,
 };
-use crate::{Clock, Join, JoinKey, JoinKind, JoinTiming, Op, Rel};
+use crate::{Calc, Clock, Join, JoinKey, JoinKind, JoinTiming, Op, Rel};
 
 /// What one comparison says of the left time minus the right.
 struct TimeBound {
@@ -36,7 +36,11 @@ impl Builder {
     ) -> Option<Rel> {
         let join = Join { kind, keys: vec![], residual: Some(on.clone()), timing };
         let [left, right] = inputs;
-        let rel = Rel::new(Op::Join(join), vec![left.clone(), right.clone()], &[]);
+        let rel = Rel::new(
+            Op::Join(join),
+            vec![left.clone(), as_upserts(right).unwrap_or(right.clone())],
+            &[],
+        );
         let terms = conjuncts(on);
         let equated: Vec<_> = terms
             .iter()
@@ -128,6 +132,22 @@ impl Builder {
         let shift =
             if *name == "+" { shift.checked_add(millis) } else { shift.checked_sub(millis) };
         Some((column, shift?))
+    }
+}
+
+/// A table of upserts as it arrives, if its deletions say when they happened. A retraction would
+/// carry the time of the row that it removes.
+fn as_upserts(rel: &Rel) -> Option<Rel> {
+    match (&rel.op, &rel.inputs.first()?.op) {
+        (Op::Calc(Calc { filter: None, .. }), _) => {
+            Some(rel.with_inputs(vec![as_upserts(&rel.inputs[0])?]))
+        }
+        (Op::Normalize { .. }, Op::Scan(scan)) => {
+            let read = columns_of(&scan.watermark.as_ref()?.event_time);
+            let is_metadata = read.iter().all(|column| *column >= scan.request.columns.len());
+            is_metadata.then(|| rel.inputs[0].clone())
+        }
+        _ => None,
     }
 }
 

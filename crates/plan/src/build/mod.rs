@@ -1,6 +1,7 @@
 //! Makes operators, choosing the streaming form that their inputs allow.
 
 mod aggregate;
+mod correlation;
 mod filter;
 mod join;
 mod rank;
@@ -12,6 +13,7 @@ use weir_core::Result;
 use weir_expr::{Context, Expr};
 
 pub use self::aggregate::{Aggregation, Grouping};
+pub use self::correlation::Pairs;
 pub use self::sets::SetOperation;
 use crate::{JobPlan, Op, Rel, lower, rewrite};
 

@@ -148,10 +148,13 @@ impl Builder {
             let value = expr.ty.kind.is_integer().then(|| expr.constant(&self.context).ok());
             value.flatten().flatten()?.as_int()
         };
-        if let Some([column, listed @ ..]) = condition.as_call("IN") {
-            let listed: Vec<_> = listed.iter().map(number).collect::<Option<_>>()?;
-            let (first, last) = (*listed.iter().min()?, *listed.iter().max()?);
-            return Some(Places { column: as_column(column)?, first, last, is_exact: false });
+        if let Some(choices) = condition.as_call("OR") {
+            let choices: Vec<_> = choices.iter().map(|c| self.places(c)).collect::<Option<_>>()?;
+            let column = choices.first()?.column;
+            let first = choices.iter().map(|places| places.first).min()?;
+            let last = choices.iter().map(|places| places.last).max()?;
+            let same_column = choices.iter().all(|places| places.column == column);
+            return same_column.then_some(Places { column, first, last, is_exact: false });
         }
         let (a, b, least, most) = as_comparison(condition)?;
         let (column, bound, least, most) = match as_column(a) {

@@ -24,13 +24,18 @@ pub fn merge_calcs(roots: &[Rel]) -> Result<Vec<Rel>> {
     })
 }
 
+impl Calc {
+    /// This after `lower`, as one.
+    pub(crate) fn merged_with(&self, lower: &Self) -> Option<Self> {
+        let Self { filter, columns } = inlined(self, &lower.columns)?;
+        let terms = lower.filter.iter().chain(&filter).flat_map(conjuncts).collect();
+        Some(Self { filter: conjunction(terms), columns })
+    }
+}
+
 fn merge(upper: &Calc, lower: &Op) -> Option<Op> {
     match lower {
-        Op::Calc(lower) => {
-            let Calc { filter, columns } = inlined(upper, &lower.columns)?;
-            let terms = lower.filter.iter().chain(&filter).flat_map(conjuncts).collect();
-            Some(Op::Calc(Calc { filter: conjunction(terms), columns }))
-        }
+        Op::Calc(lower) => upper.merged_with(lower).map(Op::Calc),
         Op::Scan(scan) if upper.filter.is_none() && upper.columns.iter().all(is_trivial) => {
             Some(Op::Scan(Scan { columns: inlined(upper, &scan.columns)?.columns, ..scan.clone() }))
         }

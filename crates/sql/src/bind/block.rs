@@ -206,7 +206,7 @@ impl Scope for Scoped<'_, '_> {
                 let name = scalar::function_name(function);
                 match self.session_function(&name) {
                     Some(value)
-                        if super::group::arguments(function).is_some_and(|a| a.is_empty()) =>
+                        if scalar::plain_arguments(function).is_ok_and(|a| a.is_empty()) =>
                     {
                         Ok(Some(value))
                     }

@@ -37,21 +37,6 @@ pub struct GroupWindow {
     span: Option<Span>,
 }
 
-/// The arguments of a call that has nothing but plain ones.
-pub fn arguments(function: &sql::Function) -> Option<Vec<&sql::Expr>> {
-    let is_plain = function.over.is_none() && function.filter.is_none();
-    let args = match &function.args {
-        sql::FunctionArguments::None => &[][..],
-        sql::FunctionArguments::List(list) if list.duplicate_treatment.is_none() => &list.args,
-        _ => return None,
-    };
-    let plain = |arg| match arg {
-        &sql::FunctionArg::Unnamed(sql::FunctionArgExpr::Expr(ref expr)) if is_plain => Some(expr),
-        _ => None,
-    };
-    args.iter().map(plain).collect()
-}
-
 pub fn counts<Arg>(call: &AggregateCall<Arg>) -> bool {
     call.function == AggregateFunction::Count
 }
@@ -76,7 +61,8 @@ impl Scoped<'_, '_> {
         let lists = self.in_clause(Clause::of_rows("GROUP BY"), |scope| {
             groupings.iter().map(|g| scope.sets(g, items, &mut keys)).collect::<Result<Vec<_>>>()
         })?;
-        let mut sets = product(lists).map_err(|error| error.at(keys[0].span.clone()))?;
+        let mut sets = product(lists)
+            .map_err(|error| error.at(keys.first().and_then(|key| key.span.clone())))?;
         if sets.len() == 1 {
             sets.clear();
         }
@@ -134,9 +120,10 @@ impl Scoped<'_, '_> {
     }
 
     fn plain_arguments(&mut self, name: &str, call: &sql::Function) -> Result<Vec<Expr>> {
-        let args = arguments(call).filter(|args| !args.is_empty());
-        let args =
-            args.ok_or_else(|| Diagnostic::new(format!("{name} takes a plain list of arguments")))?;
+        let args = scalar::plain_arguments(call)?;
+        if args.is_empty() {
+            return Err(Diagnostic::new(format!("{name} needs arguments")));
+        }
         args.into_iter().map(|arg| self.bind(arg)).collect()
     }
 

@@ -96,8 +96,8 @@ impl Binder<'_> {
     fn lateral(&mut self, left: &Relation, query: &Query, table: &TableRef) -> Result<Right> {
         let correlation = self.correlate(query, left)?;
         let places: Vec<_> = correlation.columns.iter().map(|(_, place)| *place).collect();
-        let rel = self.decorrelate(query, &correlation, (&left.rel, &places), false)?;
-        let ties = self.join_back(&left.rel, &places, &rel)?;
+        let inner = self.decorrelate(query, &correlation, (&left.rel, places), false)?;
+        let (ties, rel) = (self.join_back(&left.rel, &inner, &inner.rel)?, inner.rel);
         let mut columns = self.columns(&rel, correlation.width, &[]);
         apply_alias(&mut columns, table.alias.as_ref())?;
         Ok(Right { relation: Relation { rel, columns }, ties })

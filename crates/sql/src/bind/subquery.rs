@@ -10,7 +10,8 @@ use sqlparser::ast::{self as sql, BinaryOperator};
 use weir_core::{Diagnostic, Result, SqlType, TypeKind};
 use weir_expr::Expr;
 use weir_expr::aggregate::{AggregateCall, AggregateFunction};
-use weir_plan::{Aggregation, Builder, Grouping, JoinKind, Rel};
+use weir_plan::exprs::renumber;
+use weir_plan::{Aggregation, Builder, Grouping, JoinKind, Pairs, Rel};
 
 use super::block::{Scoped, Slot};
 use super::query::Outer;
@@ -47,6 +48,16 @@ pub struct Correlation {
     /// Its plan if there are none. Otherwise only its first columns' types count.
     pub rel: Rel,
     pub width: usize,
+}
+
+/// A subquery, planned for the rows that use it.
+pub struct Inner {
+    /// Its rows for each value of the outer columns, followed by that value.
+    pub rel: Rel,
+    /// Those values.
+    domain: Rel,
+    /// Where the outer rows have them.
+    places: Vec<usize>,
 }
 
 /// A way for a row to have a partner in a subquery.
@@ -138,22 +149,23 @@ impl Binder<'_> {
         Ok(Correlation { columns: columns.collect(), rel, width })
     }
 
-    /// The query's rows for each value of these columns of `outer`, followed by that value.
+    /// `places` are those of the correlation's columns in `outer`.
     pub(super) fn decorrelate(
         &mut self,
         query: &Query,
         correlation: &Correlation,
-        (outer, places): (&Rel, &[usize]),
+        (outer, places): (&Rel, Vec<usize>),
         is_scalar: bool,
-    ) -> Result<Rel> {
-        if places.is_empty() {
-            return Ok(correlation.rel.clone());
-        }
+    ) -> Result<Inner> {
         let domain = Relation {
             rel: Builder::distinct(&outer.select(places.iter().copied()), [None; 2]),
             columns: correlation.columns.iter().map(|(column, _)| column.clone()).collect(),
         };
-        self.query(query, Some(Outer { domain: &domain, is_scalar }))
+        let rel = match places[..] {
+            [] => correlation.rel.clone(),
+            _ => self.query(query, Some(Outer { domain: &domain, is_scalar }))?,
+        };
+        Ok(Inner { rel, domain: domain.rel, places })
     }
 
     /// The join conditions that these columns of two inputs are the same, or both NULL.
@@ -167,15 +179,10 @@ impl Binder<'_> {
         self.compare("IS NOT DISTINCT FROM", &lefts, &rights)
     }
 
-    /// Ties each row of `outer` to the rows that [`Self::decorrelate`] gave for it.
-    pub(super) fn join_back(
-        &self,
-        outer: &Rel,
-        places: &[usize],
-        inner: &Rel,
-    ) -> Result<Vec<Expr>> {
-        let last: Vec<_> = (inner.width() - places.len()..inner.width()).collect();
-        self.same_values([outer, inner], [places, &last])
+    /// Ties each row of `outer` to its rows in `rel`, whose last columns are those of `inner`.
+    pub(super) fn join_back(&self, outer: &Rel, inner: &Inner, rel: &Rel) -> Result<Vec<Expr>> {
+        let last: Vec<_> = (rel.width() - inner.places.len()..rel.width()).collect();
+        self.same_values([outer, rel], [&inner.places, &last])
     }
 
     fn compare(&self, name: &str, lefts: &[Expr], rights: &[Expr]) -> Result<Vec<Expr>> {
@@ -188,30 +195,83 @@ fn beside(left: &Rel, right: &Rel, column: usize) -> Expr {
     Expr::column(left.width() + column, right.fields[column].ty.clone())
 }
 
-impl Stage<'_> {
-    /// The subquery's rows, the places of its outer columns, and the values that it is compared to.
-    fn prepare(
-        &mut self,
-        binder: &mut Binder,
-        slot: &SubquerySlot,
-    ) -> Result<(Rel, Vec<usize>, Vec<Expr>)> {
-        checked(self.rel.clone(), &slot.query.span)?;
-        let values = match &slot.usage {
-            Usage::Any(_, values) => self.lower_all(binder, values)?,
-            _ => vec![],
+/// What is asked of a subquery that is a test.
+struct Test {
+    inner: Inner,
+    comparison: &'static str,
+    /// Empty for `EXISTS`.
+    values: Vec<Expr>,
+}
+
+impl Test {
+    /// Finds the rows for which the test is TRUE.
+    fn sure_match(&self, binder: &Binder, outer: &Rel) -> Result<Probe> {
+        let Self { inner, comparison, values } = self;
+        let (rel, mut on, columns) = match inner.rel.as_pairs_with(&inner.domain) {
+            // The outer rows can meet the subquery's own directly.
+            Some(Pairs { rows, conditions, columns }) => {
+                let place = |column: usize| match column.checked_sub(rows.width()) {
+                    Some(column) => inner.places[column],
+                    None => outer.width() + column,
+                };
+                let moved = |exprs: Vec<Expr>| exprs.iter().map(|e| renumber(e, place)).collect();
+                let (on, columns) = (moved(conditions), moved(columns));
+                (rows, on, columns)
+            }
+            None => {
+                let on = binder.join_back(outer, inner, &inner.rel)?;
+                (inner.rel.clone(), on, self.compared(outer))
+            }
         };
+        on.extend(binder.compare(comparison, values, &columns)?);
+        Ok(Probe { rel, on })
+    }
+
+    fn compared(&self, outer: &Rel) -> Vec<Expr> {
+        (0..self.values.len()).map(|column| beside(outer, &self.inner.rel, column)).collect()
+    }
+
+    /// Finds the rows for which a comparison is NULL, if any can be.
+    fn unsure_match(&self, binder: &Binder, outer: &Rel) -> Result<Option<Probe>> {
+        let tests = binder.compare(self.comparison, &self.values, &self.compared(outer))?;
+        if !tests.iter().any(|test| test.ty.nullable) {
+            return Ok(None);
+        }
+        let rows = &self.inner.rel;
+        let (rel, test) = match &self.values[..] {
+            // It is enough to know whether the subquery has a NULL, and whether it has any row.
+            [value] => {
+                let mut columns = rows.columns();
+                columns[0] = binder.call("IS NULL", [rows.column(0)])?;
+                let nulls = Builder::distinct(&rows.project(columns, &[]), [None; 2]);
+                let either = [beside(outer, &nulls, 0), binder.call("IS NULL", [value.clone()])?];
+                (nulls, binder.call("OR", either)?)
+            }
+            _ => (rows.clone(), binder.call("IS NULL", [binder.call("AND", tests)?])?),
+        };
+        let mut on = binder.join_back(outer, &self.inner, &rel)?;
+        on.push(test);
+        Ok(Some(Probe { rel, on }))
+    }
+}
+
+impl Stage<'_> {
+    fn inner(&mut self, binder: &mut Binder, slot: &SubquerySlot) -> Result<Inner> {
+        checked(self.rel.clone(), &slot.query.span)?;
         let input = &self.block.input.rel;
         let column =
             |(_, place): &(Column, usize)| input.column(*place).at(slot.query.span.clone());
         let outer: Vec<_> = slot.correlation.columns.iter().map(column).collect();
         let places = self.materialize(binder, &outer)?;
-        let inner = binder.decorrelate(
-            &slot.query,
-            &slot.correlation,
-            (&self.rel, &places),
-            !slot.is_test(),
-        )?;
-        Ok((inner, places, values))
+        binder.decorrelate(&slot.query, &slot.correlation, (&self.rel, places), !slot.is_test())
+    }
+
+    fn test(&mut self, binder: &mut Binder, slot: &SubquerySlot) -> Result<Test> {
+        let (comparison, values) = match &slot.usage {
+            Usage::Any(comparison, values) => (*comparison, self.lower_all(binder, values)?),
+            _ => ("=", vec![]),
+        };
+        Ok(Test { inner: self.inner(binder, slot)?, comparison, values })
     }
 
     /// Keeps the rows for which the test is TRUE, or FALSE.
@@ -221,9 +281,9 @@ impl Stage<'_> {
         slot: &SubquerySlot,
         wanted: bool,
     ) -> Result<()> {
-        let (inner, places, values) = self.prepare(binder, slot)?;
-        let sure = self.sure_match(binder, slot, &inner, &places, &values)?;
-        let unsure = self.unsure_match(binder, slot, &inner, &places, &values)?.filter(|_| !wanted);
+        let test = self.test(binder, slot)?;
+        let sure = test.sure_match(binder, &self.rel)?;
+        let unsure = test.unsure_match(binder, &self.rel)?.filter(|_| !wanted);
         let kind = if wanted { JoinKind::Semi } else { JoinKind::Anti };
         for Probe { rel, on } in [sure].into_iter().chain(unsure) {
             self.rel = binder.builder.join([&self.rel, &rel], kind, on, [None; 2])?;
@@ -232,18 +292,16 @@ impl Stage<'_> {
     }
 
     pub fn subquery_value(&mut self, binder: &mut Binder, slot: &SubquerySlot) -> Result<Expr> {
-        let (inner, places, values) = self.prepare(binder, slot)?;
         if !slot.is_test() {
-            let inner = single_value(binder, &inner, slot)?;
-            let (on, value) = (binder.join_back(&self.rel, &places, &inner)?, self.rel.width());
-            self.rel = binder.builder.join([&self.rel, &inner], JoinKind::Left, on, [None; 2])?;
+            let inner = self.inner(binder, slot)?;
+            let rel = single_value(binder, &inner.rel, slot)?;
+            let (on, value) = (binder.join_back(&self.rel, &inner, &rel)?, self.rel.width());
+            self.rel = binder.builder.join([&self.rel, &rel], JoinKind::Left, on, [None; 2])?;
             return Ok(self.rel.column(value));
         }
-        let sure = self.sure_match(binder, slot, &inner, &places, &values)?;
-        let sure = self.mark(binder, &sure)?;
-        let Some(unsure) = self.unsure_match(binder, slot, &inner, &places, &values)? else {
-            return Ok(sure);
-        };
+        let test = self.test(binder, slot)?;
+        let sure = self.mark(binder, &test.sure_match(binder, &self.rel)?)?;
+        let Some(unsure) = test.unsure_match(binder, &self.rel)? else { return Ok(sure) };
         let unsure =
             binder.call("AND", [self.mark(binder, &unsure)?, Expr::null(TypeKind::Boolean)])?;
         binder.call("OR", [sure, unsure])
@@ -259,61 +317,6 @@ impl Stage<'_> {
         let halves = [(JoinKind::Semi, true), (JoinKind::Anti, false)].into_iter().map(marked);
         self.rel = Builder::union_all(halves.collect::<Result<_>>()?);
         Ok(self.rel.column(self.rel.width() - 1))
-    }
-
-    fn comparisons(
-        &self,
-        binder: &Binder,
-        slot: &SubquerySlot,
-        inner: &Rel,
-        values: &[Expr],
-    ) -> Result<Vec<Expr>> {
-        let Usage::Any(name, _) = slot.usage else { return Ok(vec![]) };
-        let columns: Vec<_> = (0..values.len()).map(|n| beside(&self.rel, inner, n)).collect();
-        binder.compare(name, values, &columns)
-    }
-
-    fn sure_match(
-        &self,
-        binder: &Binder,
-        slot: &SubquerySlot,
-        inner: &Rel,
-        places: &[usize],
-        values: &[Expr],
-    ) -> Result<Probe> {
-        let mut on = binder.join_back(&self.rel, places, inner)?;
-        on.extend(self.comparisons(binder, slot, inner, values)?);
-        Ok(Probe { rel: inner.clone(), on })
-    }
-
-    /// Finds the rows for which a comparison is NULL, if any can be.
-    fn unsure_match(
-        &self,
-        binder: &Binder,
-        slot: &SubquerySlot,
-        inner: &Rel,
-        places: &[usize],
-        values: &[Expr],
-    ) -> Result<Option<Probe>> {
-        let tests = self.comparisons(binder, slot, inner, values)?;
-        if !tests.iter().any(|test| test.ty.nullable) {
-            return Ok(None);
-        }
-        let (rel, test) = match values {
-            // It is enough to know whether the subquery has a NULL, and whether it has any row.
-            [value] => {
-                let mut columns = inner.columns();
-                columns[0] = binder.call("IS NULL", [inner.column(0)])?;
-                let nulls = Builder::distinct(&inner.project(columns, &[]), [None; 2]);
-                let either =
-                    [beside(&self.rel, &nulls, 0), binder.call("IS NULL", [value.clone()])?];
-                (nulls, binder.call("OR", either)?)
-            }
-            _ => (inner.clone(), binder.call("IS NULL", [binder.call("AND", tests)?])?),
-        };
-        let mut on = binder.join_back(&self.rel, places, &rel)?;
-        on.push(test);
-        Ok(Some(Probe { rel, on }))
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use sqlparser::ast::{BinaryOperator, CastKind, Expr, UnaryOperator, Value, Visit, Visitor};
 use sqlparser::dialect::Dialect;
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 use weir_core::{Diagnostic, Result, SourceFile};
@@ -88,6 +89,11 @@ impl Dialect for Flink {
 
     fn is_identifier_part(&self, c: char) -> bool {
         self.is_identifier_start(c) || c.is_numeric()
+    }
+
+    /// Otherwise a fault after one of these is taken to mean that it was a column's name.
+    fn is_reserved_for_identifier(&self, keyword: Keyword) -> bool {
+        matches!(keyword, Keyword::CASE | Keyword::EXISTS | Keyword::INTERVAL | Keyword::NOT)
     }
 
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {

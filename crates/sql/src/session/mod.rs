@@ -204,7 +204,10 @@ impl Session {
                 let mut table = Table::clone(&table);
                 table.alter(change)?;
                 let checked = self.binder(setting)?.schema(&table);
-                checked.map_err(|error| error.context(format!("`{name}` cannot be altered so")))?;
+                checked.map_err(|error| {
+                    Diagnostic::new(format!("`{name}` would be left invalid: {}", error.message()))
+                        .hint("First change the key, watermark or column that depends on it.")
+                })?;
                 self.catalog.replace(path, Object::Table(table.into()));
             }
             Rename { kind, name, to, .. } => self.catalog.rename(*kind, name, to)?,
