@@ -4,12 +4,15 @@ mod common;
 mod console;
 mod datagen;
 mod filesystem;
+mod kafka;
 
 use std::sync::Arc;
 
 use weir_core::connector::{Connectors, Sink, Source, TableSpec};
 use weir_core::options::{Declaration, OptionReader};
 use weir_core::{Diagnostic, Result, nearest};
+
+use kafka::Flavour;
 
 const NAMES: [&str; 6] = ["kafka", "upsert-kafka", "filesystem", "datagen", "print", "blackhole"];
 
@@ -20,6 +23,8 @@ impl Connectors for Builtin {
     fn source(&self, table: &TableSpec) -> Result<Arc<dyn Source>> {
         build(table, "read", |name, options| {
             Ok(Some(match name {
+                "kafka" => kafka::source(table, Flavour::Plain, options)?,
+                "upsert-kafka" => kafka::source(table, Flavour::Upsert, options)?,
                 "filesystem" => filesystem::source(table, options)?,
                 "datagen" => datagen::source(table, options)?,
                 _ => return Ok(None),
@@ -30,6 +35,8 @@ impl Connectors for Builtin {
     fn sink(&self, table: &TableSpec) -> Result<Arc<dyn Sink>> {
         build(table, "written", |name, options| {
             Ok(Some(match name {
+                "kafka" => kafka::sink(table, Flavour::Plain, options)?,
+                "upsert-kafka" => kafka::sink(table, Flavour::Upsert, options)?,
                 "filesystem" => filesystem::sink(table, options)?,
                 "print" => console::print(table, options)?,
                 "blackhole" => console::blackhole(),
@@ -75,6 +82,12 @@ fn refusal(connector: &str, use_of_table: &str) -> Diagnostic {
 
 /// The declarations of every option table in the manual, by the table's name and key prefix.
 pub fn reference() -> Vec<(&'static str, &'static str, Vec<Declaration>)> {
-    [common::reference(), console::reference(), datagen::reference(), filesystem::reference()]
-        .concat()
+    [
+        common::reference(),
+        console::reference(),
+        datagen::reference(),
+        filesystem::reference(),
+        kafka::reference(),
+    ]
+    .concat()
 }

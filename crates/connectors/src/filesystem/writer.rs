@@ -30,6 +30,8 @@ pub struct FileWriter {
     open: BTreeMap<String, OpenFile>,
     /// Its `open` files are as they stood at the last checkpoint.
     uncommitted: Prepared,
+    /// Files that no checkpoint knows of.
+    unprepared: Vec<PathBuf>,
     watermark: i64,
 }
 
@@ -94,6 +96,7 @@ impl FileWriter {
             files_made: 0,
             open: BTreeMap::new(),
             uncommitted: Prepared { incomplete: restored.incomplete, ..Prepared::default() },
+            unprepared: vec![],
             watermark: i64::MIN,
         })
     }
@@ -111,6 +114,7 @@ impl FileWriter {
         fs::create_dir_all(self.root().join(folder))
             .and_then(|()| File::create_new(&path))
             .map_err(failed("create", &path))?;
+        self.unprepared.push(path.clone());
         let parquet = self.output.parquet.as_ref().map(ParquetEncoder::writer).transpose()?;
         let now = Instant::now();
         Ok(OpenFile { staged, path, parquet, opened_at: now, written_at: now, synced_len: 0 })
@@ -169,10 +173,12 @@ impl StagedWriter for FileWriter {
         Ok(())
     }
 
+    fn advance(&mut self, watermark: i64) {
+        self.watermark = watermark;
+    }
+
     fn prepare(&mut self, last: bool) -> Result<Vec<u8>> {
-        if last {
-            self.watermark = i64::MAX;
-        }
+        self.unprepared.clear();
         let complete = self.take_complete();
         for (folder, mut file) in std::mem::take(&mut self.open) {
             if !last && complete.binary_search(&folder).is_err() && self.stays_open(&file) {
@@ -196,6 +202,13 @@ impl StagedWriter for FileWriter {
         drop_published(closed, &prepared.closed);
         drop_published(complete, &prepared.complete);
         Ok(())
+    }
+}
+
+/// A job that fails leaves no litter. After a crash, the next run clears it.
+impl Drop for FileWriter {
+    fn drop(&mut self) {
+        self.unprepared.iter().for_each(|path| _ = fs::remove_file(path));
     }
 }
 
