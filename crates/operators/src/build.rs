@@ -12,6 +12,7 @@ use crate::calc::Calc;
 use crate::changelog::{Consolidate, MaterializeUpserts, NetUpserts, Normalize};
 use crate::join::{Join, TemporalJoin};
 use crate::over::{SortedOver, TimeOver};
+use crate::pattern::Matcher;
 use crate::sort::Sort;
 use crate::unnest::Unnest;
 use crate::window::{AssignSessions, AssignWindows};
@@ -47,6 +48,18 @@ pub enum Built {
     Stateful(Box<dyn Operator>),
 }
 
+/// Whether the node's operator holds anything from one step to the next.
+pub fn is_stateful(op: &Op) -> bool {
+    match op {
+        Op::WindowAssign(window) => matches!(window.shape, WindowShape::Session { .. }),
+        Op::Scan(_) | Op::Values(_) | Op::Union | Op::Write(_) | Op::Calc(_) | Op::Unnest(_) => {
+            false
+        }
+        Op::Upsert { unique, .. } => !unique,
+        _ => true,
+    }
+}
+
 pub fn build(op: &Op, setup: &Setup<'_>) -> Result<Built> {
     fn stateful(operator: impl Operator + 'static) -> Built {
         Built::Stateful(Box::new(operator))
@@ -67,6 +80,7 @@ pub fn build(op: &Op, setup: &Setup<'_>) -> Result<Built> {
             OverOrder::Sorted(order) => stateful(SortedOver::new(over, order, setup)?),
         },
         Op::Rank(rank) => Built::Stateful(rank::operator(rank, setup)?),
+        Op::Pattern(pattern) => stateful(Matcher::new(pattern, setup)?),
         Op::Sort(sort) => stateful(Sort::new(sort, setup)?),
         Op::Join(join) => match join.timing {
             JoinTiming::Temporal { left_time, right_time } => {

@@ -10,12 +10,13 @@ mod join;
 mod keyed;
 mod operator;
 mod over;
+mod pattern;
 mod rank;
 mod row;
 mod sort;
 mod unnest;
 mod window;
 
-pub use build::{Built, Input, Setup, build};
+pub use build::{Built, Input, Setup, build, is_stateful};
 pub use operator::{END, Operator, START, Step, Transform};
 pub use row::Keys;

@@ -83,9 +83,9 @@ impl Aggregate {
             (_, []) => Value::Null,
             (AggregateFunction::SingleValue, [only]) => only.clone(),
             (AggregateFunction::SingleValue, _) => {
-                return Err(Diagnostic::new("a scalar subquery gave more than one row")
+                return Err(Diagnostic::new("more than one row where only one is allowed")
                     .at(self.span.clone())
-                    .hint("Aggregate its rows, or add LIMIT 1."));
+                    .hint("Aggregate the rows, or keep one with LIMIT 1 or ROW_NUMBER."));
             }
             (AggregateFunction::ListAgg(separator), _) => {
                 let texts: Vec<_> = items.iter().filter_map(Value::as_text).collect();

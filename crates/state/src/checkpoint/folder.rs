@@ -55,6 +55,10 @@ impl Folder {
         &self.path
     }
 
+    pub fn has_checkpoint(&self) -> bool {
+        self.list(MANIFEST).is_ok_and(|manifests| !manifests.is_empty())
+    }
+
     pub fn latest(&self) -> Result<Option<Manifest>> {
         self.list(MANIFEST)?
             .last()
