@@ -14,7 +14,7 @@ FORMS: dict[str, list[str]] = {
         "CAST({bool} AS INT)",
         "CAST(TRY_CAST({number_text} AS <TINYINT|SMALLINT|INT>) AS BIGINT)",
         "CHAR_LENGTH({text})",
-        "POSITION({text} IN {text})",
+        "POSITION({word} IN {text})",
         "LOCATE({word}, {text}, {small})",
         "INSTR({text}, {word}, {small}, <1|2>)",
         "MOD(HASH_CODE(<{text}|i|b|ts|d>), 1000)",
@@ -160,7 +160,7 @@ FORMS: dict[str, list[str]] = {
         "SPLIT({text}, {word})",
         "REGEXP_EXTRACT_ALL({text}, {regex}<|, 0>)",
         "ARRAY_SORT(MAP_KEYS({map}))",
-        "CAST({array} AS STRING ARRAY)",
+        "CAST(tags AS VARCHAR(1) ARRAY)",
     ],
 }
 
@@ -172,7 +172,7 @@ LEAVES: dict[str, list[str]] = {
     "bool": ["flag", "(i > 0)", "(s = t)"],
     "text": ["s", "s", "t", "num", "'Hello World'", "'a,b'"],
     "word": ["t", "','", "'l'", "'ab'", "' '", "''", "'é'"],
-    "date": ["d", "d", "DATE '2024-01-31'"],
+    "date": ["d", "d", "CAST(ts AS DATE)"],
     "time": ["tm"],
     "timestamp": ["ts", "ts", "fine", "TIMESTAMP '2024-03-10 02:30:00'"],
     "instant": ["TO_TIMESTAMP_LTZ(seconds, 0)"],

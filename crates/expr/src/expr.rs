@@ -1,5 +1,7 @@
 //! Typed expressions over the columns of one batch.
 
+use std::hash::{Hash, Hasher};
+
 use jiff::tz::TimeZone;
 use weir_core::{Changes, ColumnReader, Result, Span, SqlType, TypeKind, Value};
 
@@ -17,11 +19,24 @@ impl Default for Context {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: SqlType,
     pub span: Option<Span>,
+}
+
+/// Whether an expression has a place in the script makes no difference to what it is.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.kind, &self.ty) == (&other.kind, &other.ty)
+    }
+}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.kind, &self.ty).hash(state);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

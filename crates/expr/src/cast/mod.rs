@@ -52,6 +52,20 @@ pub fn try_cast(expr: Expr, to: &SqlType, context: &Context) -> Result<Expr> {
     converted("TRY_CAST", expr, to.with_nullable(true), context)
 }
 
+/// `CAST` as it was until Flink 1.14: NULL in place of a failure, and no cutting or padding.
+pub fn legacy_cast(expr: Expr, to: &SqlType, context: &Context) -> Result<Expr> {
+    let from = &expr.ty.kind;
+    if from.is_nested() && to.kind.is_text() {
+        return Err(Diagnostic::unsupported(format!("a legacy cast of {from} to text"))
+            .at(expr.span.clone())
+            .hint("Use JSON_STRING, or leave 'table.exec.legacy-cast-behaviour' disabled."));
+    }
+    let is_word = *from == TypeKind::Boolean && to.kind.is_text();
+    let convert = if is_total(from, &to.kind) { cast } else { try_cast };
+    let value = convert(expr, &unbounded(to), context)?;
+    retype(if is_word { crate::call("LOWER", vec![value], context)? } else { value }, to, context)
+}
+
 fn converted(name: &'static str, expr: Expr, ty: SqlType, context: &Context) -> Result<Expr> {
     let span = expr.span.clone();
     if expr.ty == ty {

@@ -17,7 +17,7 @@ macro_rules! fields {
     ($($syntax:literal, $unit:literal, $about:literal;)*) => {
         [$(function($syntax, &[Any])
             .about($about)
-            .rewrite(|mut args, context| call("EXTRACT", vec![Expr::text($unit), args.remove(0)], context))),*]
+            .rewrite(|args, context| field($unit, args, context))),*]
     };
 }
 
@@ -89,7 +89,10 @@ fn parts() -> Vec<Function> {
     vec![
         function("EXTRACT(unit FROM time)", &[Text, Moment])
             .with_keywords()
-            .about("A BIGINT field: `MILLENNIUM` down to `NANOSECOND`, `DOW`, `ISODOW`, `DOY`, `ISOYEAR` or `EPOCH`.")
+            .about(
+                "A BIGINT field: `MILLENNIUM` down to `NANOSECOND`, `DOW`, `ISODOW`, `DOY`, \
+                 `ISOYEAR` or `EPOCH`.",
+            )
             .gives(TypeKind::BigInt)
             .kernel(extract),
         function("EXTRACT(unit FROM interval)", &[Text, Interval])
@@ -108,13 +111,22 @@ fn parts() -> Vec<Function> {
             .about("The first start of a unit from that time on.")
             .fallible()
             .kernel(|site| to_unit(site, true)),
-        function("LAST_DAY(date)", &[Moment]).about("The last day of the month.").rewrite(|mut args, context| {
-            let date = cast(args.remove(0), &TypeKind::Date.nullable(), context)?;
-            let first = call("FLOOR", vec![date, Expr::text("MONTH")], context)?;
-            let add = |unit, count, date| call("TIMESTAMPADD", vec![Expr::text(unit), Expr::int(count), date], context);
-            add("DAY", -1, add("MONTH", 1, first)?)
-        }),
+        function("LAST_DAY(date)", &[Moment]).about("The last day of the month.").rewrite(
+            |mut args, context| {
+                let date = cast(args.remove(0), &TypeKind::Date.nullable(), context)?;
+                let first = call("FLOOR", vec![date, Expr::text("MONTH")], context)?;
+                let add = |unit, count, date| {
+                    call("TIMESTAMPADD", vec![Expr::text(unit), Expr::int(count), date], context)
+                };
+                add("DAY", -1, add("MONTH", 1, first)?)
+            },
+        ),
     ]
+}
+
+fn field(unit: &str, mut args: Vec<Expr>, context: &Context) -> Result<Expr> {
+    args.insert(0, Expr::text(unit));
+    call("EXTRACT", args, context)
 }
 
 fn now_as(kind: TypeKind, context: &Context) -> Result<Expr> {

@@ -53,7 +53,6 @@ pub fn functions() -> Vec<Function> {
             .derives(|args, context| unify(args, context))
             .nullable_if(|args| args.iter().all(|arg| arg.ty.nullable)),
         function("IFNULL(a, b)", &[Any, Any])
-            .also(&["NVL"])
             .about("`a`, or `b` where that is NULL.")
             .rewrite(|args, context| call("COALESCE", args, context)),
         function("NULLIF(a, b)", &[Any, Any]).about("`a`, or NULL where it equals `b`.").rewrite(

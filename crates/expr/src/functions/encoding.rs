@@ -25,51 +25,75 @@ pub fn functions() -> Vec<Function> {
         function("ASCII(text)", &[Text])
             .about("The code point of the first character, or 0.")
             .gives(TypeKind::Int)
-            .kernel(|site| per_row!(site, |text: &str| text.chars().next().map_or(0, |c| c as i64))),
-        spelling("CHR(code)", &[Integer], "The character whose code is `code` modulo 256; empty if that is negative.")
-            .or_null()
-            .kernel(|site| per_row!(site, |code: i64| String::from_iter((code >= 0).then_some(code as u8 as char)))),
+            .kernel(|site| {
+                per_row!(site, |text: &str| text.chars().next().map_or(0, |c| c as i64))
+            }),
+        spelling(
+            "CHR(code)",
+            &[Integer],
+            "The character whose code is `code` modulo 256; empty if that is negative.",
+        )
+        .or_null()
+        .kernel(|site| {
+            per_row!(site, |code: i64| String::from_iter((code >= 0).then_some(code as u8 as char)))
+        }),
         spelling("BIN(integer)", &[Integer], "Binary digits, in 64-bit two's complement.")
             .kernel(|site| per_row!(site, |value: i64| format!("{value:b}"))),
         spelling("HEX(integer)", &[Integer], "Hexadecimal digits, in 64-bit two's complement.")
             .kernel(|site| per_row!(site, |value: i64| format!("{value:X}"))),
-        spelling("HEX(text)", &[Octets], "Two hexadecimal digits for each byte.")
-            .kernel(|site| per_row!(site, |bytes: &[u8]| Written(|out| write_hex(out, bytes, b"0123456789ABCDEF")))),
+        spelling("HEX(text)", &[Octets], "Two hexadecimal digits for each byte.").kernel(|site| {
+            per_row!(site, |bytes: &[u8]| Written(|out| write_hex(out, bytes, b"0123456789ABCDEF")))
+        }),
         function("UNHEX(text)", &[Text])
-            .about("The bytes that hexadecimal digits spell, or NULL. An odd first digit gives a zero byte.")
+            .about(
+                "The bytes that hexadecimal digits spell, or NULL. An odd first digit gives a \
+                 zero byte.",
+            )
             .gives(TypeKind::BYTES)
             .or_null()
             .kernel(|site| per_row!(site, |digits: &[u8]| read_hex(digits))),
         spelling("TO_BASE64(text)", &[Octets], "Base64, on one line.")
             .kernel(|site| per_row!(site, |bytes: &[u8]| BASE64.encode(bytes))),
-        spelling("FROM_BASE64(text)", &[Octets], "The text that Base64 spells.").fallible().kernel(|site| {
-            per_row!(site, |text: &[u8]| match BASE64.decode(text) {
-                Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-                Err(_) => Err(Fault::invalid("malformed Base64")),
-            })
-        }),
+        spelling("FROM_BASE64(text)", &[Octets], "The text that Base64 spells.").fallible().kernel(
+            |site| {
+                per_row!(site, |text: &[u8]| match BASE64.decode(text) {
+                    Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+                    Err(_) => Err(Fault::invalid("malformed Base64")),
+                })
+            },
+        ),
         function("ENCODE(text, charset)", &[Text, Text])
             .about("Bytes in UTF-8, US-ASCII, ISO-8859-1, UTF-16, UTF-16BE or UTF-16LE.")
             .gives(TypeKind::BYTES)
             .fallible()
             .kernel(|site| {
                 let mut charsets = Compiled::new(site, 1, Charset::named)?;
-                per_row!(site, |text: &str, name: &str| charsets.get(name).map(|charset| charset.encode(text)))
+                per_row!(site, |text: &str, name: &str| charsets
+                    .get(name)
+                    .map(|charset| charset.encode(text)))
             }),
-        spelling("DECODE(bytes, charset)", &[Bytes, Text], "The text that the bytes hold.").fallible().kernel(|site| {
-            let mut charsets = Compiled::new(site, 1, Charset::named)?;
-            per_row!(site, |bytes: &[u8], name: &str| charsets.get(name).map(|charset| charset.decode(bytes)))
-        }),
-        spelling("PRINTF(format, value, ...)", &[Text, Any], "As Java's `String.format`, or NULL if that fails.")
-            .defaults([Expr::null(TypeKind::Null)])
-            .repeating()
-            .or_null()
+        spelling("DECODE(bytes, charset)", &[Bytes, Text], "The text that the bytes hold.")
+            .fallible()
             .kernel(|site| {
-                let kinds: Vec<_> = site.args[1..].iter().map(|arg| arg.ty.kind.clone()).collect();
-                per_row!(site, |format: &str, args: Rest| {
-                    java::printf(format, &args.values().zip(&kinds).collect::<Vec<_>>())
-                })
+                let mut charsets = Compiled::new(site, 1, Charset::named)?;
+                per_row!(site, |bytes: &[u8], name: &str| charsets
+                    .get(name)
+                    .map(|charset| charset.decode(bytes)))
             }),
+        spelling(
+            "PRINTF(format, value, ...)",
+            &[Text, Any],
+            "As Java's `String.format`, or NULL if that fails.",
+        )
+        .defaults([Expr::null(TypeKind::Null)])
+        .repeating()
+        .or_null()
+        .kernel(|site| {
+            let kinds: Vec<_> = site.args[1..].iter().map(|arg| arg.ty.kind.clone()).collect();
+            per_row!(site, |format: &str, args: Rest| {
+                java::printf(format, &args.values().zip(&kinds).collect::<Vec<_>>())
+            })
+        }),
         function("UUID()", &[])
             .about("A random version 4 UUID.")
             .gives(TypeKind::Char(36))
@@ -95,7 +119,9 @@ pub fn functions() -> Vec<Function> {
             }),
         function("TYPEOF(value)", &[Any, Bool])
             .defaults([Expr::boolean(false)])
-            .about("The name of the value's type; with TRUE as a second argument, its full spelling.")
+            .about(
+                "The name of the value's type; with TRUE as a second argument, its full spelling.",
+            )
             .rewrite(type_of),
     ]
 }

@@ -10,7 +10,7 @@ use crate::time::{WallClock, add_months, unit_millis, unit_months};
 use crate::{Context, Expr, call, cast};
 
 pub fn functions() -> Vec<Function> {
-    let swapped = |name, params| operator(name, "", params);
+    let unlisted = |name, params| operator(name, "", params);
     vec![
         operator("+", "time + interval", &[Moment, Interval])
             .about("A later time. Months land on the last day of a month that is too short.")
@@ -40,10 +40,14 @@ pub fn functions() -> Vec<Function> {
         operator("/", "interval / number", &[Interval, Number])
             .about("A fraction of an interval.")
             .rewrite(|args, context| scale("/", args, context)),
-        swapped("+", &[Interval, Moment])
+        unlisted("+", &[Interval, Moment])
             .rewrite(|args, context| call("+", args.into_iter().rev().collect(), context)),
-        swapped("*", &[Number, Interval])
+        unlisted("*", &[Number, Interval])
             .rewrite(|args, context| call("*", args.into_iter().rev().collect(), context)),
+        unlisted("-", &[Moment, Moment]).rewrite(|_, _| {
+            Err(Diagnostic::new("one time cannot be subtracted from another")
+                .hint("Write TIMESTAMPDIFF(SECOND, earlier, later), with the unit that you want."))
+        }),
         function("TIMESTAMPADD(unit, count, time)", &[Text, Integer, Moment])
             .about("Adds a number of units, from `MILLISECOND` to `YEAR`.")
             .rewrite(add_units),

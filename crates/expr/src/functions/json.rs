@@ -33,31 +33,47 @@ fn reading() -> Vec<Function> {
                     "OBJECT" => |json| json.is_object(),
                     _ => |_| true,
                 };
-                per_row!(site, |text: Option<&str>| text.and_then(Json::parse).is_some_and(is_of_kind))
+                per_row!(site, |text: Option<&str>| text
+                    .and_then(Json::parse)
+                    .is_some_and(is_of_kind))
             }),
-        form("JSON_EXISTS(json, path [TRUE | FALSE | UNKNOWN | ERROR ON ERROR])", &[Text, Text, Text],
-            "Whether the path leads to a value other than `null`.")
-            .gives(TypeKind::Boolean)
-            .kernel(exists),
-        form("JSON_VALUE(json, path [RETURNING type] [NULL | ERROR | DEFAULT value ON EMPTY | ON ERROR])",
-            &[Text, Text, Any, Text, Any, Text, Any], "The scalar at the path, as text unless `RETURNING` says otherwise.")
-            .rewrite(|mut args, context| {
-                let ty = args.remove(2).ty;
-                for default in [3, 5] {
-                    args[default] = cast(args[default].clone(), &STRING.nullable(), context)?;
-                }
-                cast(call("$JSON_VALUE", args, context)?, &ty, context)
-            }),
-        form("$JSON_VALUE()", &[Text, Text, Text, Text, Text, Text], "").gives(STRING).kernel(scalar_at),
-        form("JSON_QUERY(json, path [RETURNING ARRAY<STRING>] [WITHOUT | WITH [UN]CONDITIONAL WRAPPER] \
-              [NULL | ERROR | EMPTY ARRAY | EMPTY OBJECT ON EMPTY | ON ERROR])",
-            &[Text, Text, Any, Text, Text, Text], "The array or object at the path, as JSON.")
-            .derives(|args, _| match &args[2].ty.kind {
-                kind if kind.is_text() => Ok(STRING),
-                TypeKind::Array(element) if element.kind.is_text() => Ok(TypeKind::Array(STRING.nullable().into())),
-                _ => Err(Diagnostic::new("JSON_QUERY returns STRING or ARRAY<STRING>")),
-            })
-            .kernel(query),
+        form(
+            "JSON_EXISTS(json, path [TRUE | FALSE | UNKNOWN | ERROR ON ERROR])",
+            &[Text, Text, Text],
+            "Whether the path leads to a value other than `null`.",
+        )
+        .gives(TypeKind::Boolean)
+        .kernel(exists),
+        form(
+            "JSON_VALUE(json, path [RETURNING type] [NULL | ERROR | DEFAULT value ON EMPTY | ON \
+             ERROR])",
+            &[Text, Text, Any, Text, Any, Text, Any],
+            "The scalar at the path, as text unless `RETURNING` says otherwise.",
+        )
+        .rewrite(|mut args, context| {
+            let ty = args.remove(2).ty;
+            for default in [3, 5] {
+                args[default] = cast(args[default].clone(), &STRING.nullable(), context)?;
+            }
+            cast(call("$JSON_VALUE", args, context)?, &ty, context)
+        }),
+        form("$JSON_VALUE()", &[Text, Text, Text, Text, Text, Text], "")
+            .gives(STRING)
+            .kernel(scalar_at),
+        form(
+            "JSON_QUERY(json, path [RETURNING ARRAY<STRING>] [WITHOUT | WITH [UN]CONDITIONAL \
+             WRAPPER] [NULL | ERROR | EMPTY ARRAY | EMPTY OBJECT ON EMPTY | ON ERROR])",
+            &[Text, Text, Any, Text, Text, Text],
+            "The array or object at the path, as JSON.",
+        )
+        .derives(|args, _| match &args[2].ty.kind {
+            kind if kind.is_text() => Ok(STRING),
+            TypeKind::Array(element) if element.kind.is_text() => {
+                Ok(TypeKind::Array(STRING.nullable().into()))
+            }
+            _ => Err(Diagnostic::new("JSON_QUERY returns STRING or ARRAY<STRING>")),
+        })
+        .kernel(query),
         function("JSON_UNQUOTE(text)", &[Text])
             .about("The content of a JSON string. Other text stays as it is.")
             .gives(STRING)
@@ -77,12 +93,17 @@ fn writing() -> Vec<Function> {
             .about("The text as a JSON string of ASCII characters.")
             .gives(STRING)
             .kernel(|site| per_row!(site, |text: &str| quote(text))),
-        function("JSON_STRING(value)", &[Any]).about("Any value as JSON.").gives(STRING).kernel(|site| {
-            let kind = site.kind(0).clone();
-            per_row!(site, |value: Value| Written(|out| write_value(out, &value, &kind)))
-        }),
+        function("JSON_STRING(value)", &[Any]).about("Any value as JSON.").gives(STRING).kernel(
+            |site| {
+                let kind = site.kind(0).clone();
+                per_row!(site, |value: Value| Written(|out| write_value(out, &value, &kind)))
+            },
+        ),
         function("JSON(text)", &[Text])
-            .about("Marks text as JSON, to be embedded by `JSON_OBJECT` or `JSON_ARRAY` rather than quoted.")
+            .about(
+                "Marks text as JSON, to be embedded by `JSON_OBJECT` or `JSON_ARRAY` rather than \
+                 quoted.",
+            )
             .gives(STRING)
             .or_null()
             .fallible()
@@ -95,34 +116,45 @@ fn writing() -> Vec<Function> {
         function("JSON_OBJECT([KEY] key VALUE value, ... [NULL | ABSENT ON NULL])", &[Any])
             .repeating()
             .with_keywords()
-            .about("An object, with members in order of their keys. NULL values are kept by default.")
+            .about(
+                "An object, with members in order of their keys. NULL values are kept by default.",
+            )
             .rewrite(|args, context| embed("$JSON_OBJECT", 2, args, context)),
         function("JSON_ARRAY(value, ... [NULL | ABSENT ON NULL])", &[Any])
             .repeating()
             .with_keywords()
             .about("An array. NULL values are left out by default.")
             .rewrite(|args, context| embed("$JSON_ARRAY", 1, args, context)),
-        internal("$JSON_OBJECT(on_null, key, json, ...)", &[Text]).repeating().fallible().kernel(|site| {
-            per_row!(site, |on_null: &str, parts: Rest| {
-                object(on_null, parts.each().step_by(2).zip(parts.each().skip(1).step_by(2)))
-            })
+        internal("$JSON_OBJECT(on_null, key, json, ...)", &[Text]).repeating().fallible().kernel(
+            |site| {
+                per_row!(site, |on_null: &str, parts: Rest| {
+                    object(on_null, parts.each().step_by(2).zip(parts.each().skip(1).step_by(2)))
+                })
+            },
+        ),
+        internal("$JSON_ARRAY(on_null, json, ...)", &[Text]).repeating().kernel(|site| {
+            per_row!(site, |on_null: &str, items: Rest| array(on_null, items.each()))
         }),
-        internal("$JSON_ARRAY(on_null, json, ...)", &[Text])
-            .repeating()
-            .kernel(|site| per_row!(site, |on_null: &str, items: Rest| array(on_null, items.each()))),
         internal("$JSON_OBJECT_OF(on_null, members)", &[Text, Array]).fallible().kernel(|site| {
             per_row!(site, |on_null: &str, members: Option<Vec<Value>>| {
                 let pairs = members.iter().flatten().filter_map(Value::as_list);
-                let pairs = pairs.filter_map(|pair| Some((pair.first()?.as_text(), pair.get(1)?.as_text())));
+                let pairs = pairs
+                    .filter_map(|pair| Some((pair.first()?.as_text(), pair.get(1)?.as_text())));
                 let mut seen = HashSet::new();
-                match pairs.clone().all(|(key, json)| embedded(on_null, json).is_none() || seen.insert(key)) {
+                match pairs
+                    .clone()
+                    .all(|(key, json)| embedded(on_null, json).is_none() || seen.insert(key))
+                {
                     true => object(on_null, pairs),
                     false => Err(Fault::invalid("a key that occurs twice")),
                 }
             })
         }),
         internal("$JSON_ARRAY_OF(on_null, items)", &[Text, Array]).kernel(|site| {
-            per_row!(site, |on_null: &str, items: Option<Vec<Value>>| array(on_null, items.iter().flatten().map(Value::as_text)))
+            per_row!(site, |on_null: &str, items: Option<Vec<Value>>| array(
+                on_null,
+                items.iter().flatten().map(Value::as_text)
+            ))
         }),
     ]
 }

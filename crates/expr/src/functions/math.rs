@@ -15,13 +15,14 @@ macro_rules! of_double {
     ($($syntax:literal, $about:literal, $op:expr;)*) => {
         [$(function($syntax, &[Double])
             .about($about)
+            .gives(TypeKind::Double)
             .kernel(|site| unary(site.ty, |x: f64| Some::<f64>($op(x))))),*]
     };
 }
 
 pub fn functions() -> Vec<Function> {
     let real = of_double! {
-        "SQRT(x)", "The square root. Like those below, gives a DOUBLE, and NaN outside its domain.", f64::sqrt;
+        "SQRT(x)", "The square root, or NaN for a negative number.", f64::sqrt;
         "EXP(x)", "e to the power `x`.", f64::exp;
         "LN(x)", "The natural logarithm.", f64::ln;
         "LOG(x)", "The natural logarithm.", f64::ln;

@@ -17,18 +17,30 @@ pub fn functions() -> Vec<Function> {
         function(syntax, params).about(about).gives(TypeKind::STRING).or_null()
     };
     vec![
-        text("PARSE_URL(url, part)", &[Text, Text],
-            "The `'PROTOCOL'`, `'AUTHORITY'`, `'USERINFO'`, `'HOST'`, `'FILE'`, `'PATH'`, `'QUERY'` or `'REF'`, or NULL.")
-            .kernel(|site| per_row!(site, |url: &str, part: &str| url_part(url, part))),
-        text("PARSE_URL(url, 'QUERY', key)", &[Text, Text, Text], "The first value of a parameter, not decoded.")
-            .kernel(|site| {
-                per_row!(site, |url: &str, part: &str, key: &str| {
-                    let query = url_part(url, part).filter(|_| part == "QUERY");
-                    query.and_then(|query| query.split('&').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')))
+        text(
+            "PARSE_URL(url, part)",
+            &[Text, Text],
+            "The `'PROTOCOL'`, `'AUTHORITY'`, `'USERINFO'`, `'HOST'`, `'FILE'`, `'PATH'`, \
+             `'QUERY'` or `'REF'`, or NULL.",
+        )
+        .kernel(|site| per_row!(site, |url: &str, part: &str| url_part(url, part))),
+        text(
+            "PARSE_URL(url, 'QUERY', key)",
+            &[Text, Text, Text],
+            "The first value of a parameter, not decoded.",
+        )
+        .kernel(|site| {
+            per_row!(site, |url: &str, part: &str, key: &str| {
+                let query = url_part(url, part).filter(|_| part == "QUERY");
+                query.and_then(|query| {
+                    query.split('&').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
                 })
-            }),
+            })
+        }),
         text("URL_ENCODE(text)", &[Text], "Encodes as an HTML form does.").kernel(|site| {
-            per_row!(site, |text: &str| utf8_percent_encode(text, FORM).to_string().replace(' ', "+"))
+            per_row!(site, |text: &str| utf8_percent_encode(text, FORM)
+                .to_string()
+                .replace(' ', "+"))
         }),
         text("URL_DECODE(text)", &[Text], "The reverse, or NULL for a malformed escape.")
             .kernel(|site| per_row!(site, |text: &str| url_decode(text))),
@@ -37,9 +49,13 @@ pub fn functions() -> Vec<Function> {
             .gives(TypeKind::BigInt)
             .or_null()
             .kernel(|site| per_row!(site, |address: &str| address_number(address))),
-        text("INET_NTOA(number)", &[Integer], "The reverse, or NULL out of range.").kernel(|site| {
-            per_row!(site, |number: i64| u32::try_from(number).ok().map(|bits| Ipv4Addr::from(bits).to_string()))
-        }),
+        text("INET_NTOA(number)", &[Integer], "The reverse, or NULL out of range.").kernel(
+            |site| {
+                per_row!(site, |number: i64| u32::try_from(number)
+                    .ok()
+                    .map(|bits| Ipv4Addr::from(bits).to_string()))
+            },
+        ),
     ]
 }
 

@@ -17,7 +17,10 @@ pub fn functions() -> Vec<Function> {
 
 fn building() -> Vec<Function> {
     vec![
-        operator("||", "a || b", &[Text, Text]).about("`a` followed by `b`.").derives(joined_type).kernel(concat),
+        operator("||", "a || b", &[Text, Text])
+            .about("`a` followed by `b`.")
+            .derives(joined_type)
+            .kernel(concat),
         function("CONCAT(text, ...)", &[Text])
             .repeating()
             .about("The arguments in a row, or NULL if any is.")
@@ -54,47 +57,72 @@ fn building() -> Vec<Function> {
             .fallible()
             .kernel(|site| {
                 per_row!(site, |text: &str, count: i64| {
-                    checked_size(text.len().saturating_mul(natural(count))).map(|()| text.repeat(natural(count)))
+                    checked_size(text.len().saturating_mul(natural(count)))
+                        .map(|()| text.repeat(natural(count)))
                 })
             }),
         function("LPAD(text, length, padding)", &[Text, Integer, Text])
-            .about("Padded in front, or cut short, to `length`. NULL if that is negative or `padding` is empty.")
+            .about(
+                "Padded in front, or cut short, to `length`. NULL if that is negative or \
+                 `padding` is empty.",
+            )
             .gives(STRING)
             .or_null()
             .fallible()
-            .kernel(|site| per_row!(site, |text: &str, length: i64, with: &str| pad(text, length, with, true))),
+            .kernel(|site| {
+                per_row!(site, |text: &str, length: i64, with: &str| pad(text, length, with, true))
+            }),
         function("RPAD(text, length, padding)", &[Text, Integer, Text])
             .about("As `LPAD`, but padded at the end.")
             .gives(STRING)
             .or_null()
             .fallible()
-            .kernel(|site| per_row!(site, |text: &str, length: i64, with: &str| pad(text, length, with, false))),
+            .kernel(|site| {
+                per_row!(site, |text: &str, length: i64, with: &str| pad(text, length, with, false))
+            }),
         function("REPLACE(text, old, new)", &[Text, Text, Text])
             .about("With `new` in place of each `old`.")
             .gives(STRING)
             .fallible_if(|call| call.children()[2].as_literal().is_none())
-            .kernel(|site| per_row!(site, |text: &str, old: &str, new: &str| replace(text, old, new))),
+            .kernel(|site| {
+                per_row!(site, |text: &str, old: &str, new: &str| replace(text, old, new))
+            }),
         function("TRANSLATE(text, from, to)", &[Text, Text, Text])
-            .about("Swaps each character of `from` for its partner in `to`, or drops it if it has none.")
+            .about(
+                "Swaps each character of `from` for its partner in `to`, or drops it if it has \
+                 none.",
+            )
             .gives(STRING)
             .kernel(|site| {
                 per_row!(site, |text: &str, from: Option<&str>, to: Option<&str>| {
                     let (from, to) = (from.unwrap_or(""), to.unwrap_or(""));
-                    let swap = |c| from.chars().position(|f| f == c).map_or(Some(c), |at| to.chars().nth(at));
+                    let swap = |c| {
+                        from.chars().position(|f| f == c).map_or(Some(c), |at| to.chars().nth(at))
+                    };
                     text.chars().filter_map(swap).collect::<String>()
                 })
             }),
-        function("OVERLAY(text PLACING new FROM start FOR length)", &[Text, Text, Integer, Integer])
-            .about("With `new` in place of `length` characters.")
-            .gives(STRING)
-            .kernel(|site| {
-                per_row!(site, |text: &str, new: &str, start: i64, length: i64| overlay(text, new, start, length))
-            }),
+        function(
+            "OVERLAY(text PLACING new FROM start FOR length)",
+            &[Text, Text, Integer, Integer],
+        )
+        .about("With `new` in place of `length` characters.")
+        .gives(STRING)
+        .kernel(|site| {
+            per_row!(site, |text: &str, new: &str, start: i64, length: i64| overlay(
+                text, new, start, length
+            ))
+        }),
         function("OVERLAY(text PLACING new FROM start)", &[Text, Text, Integer])
             .about("With `new` in place of as many characters as it has.")
             .gives(STRING)
             .kernel(|site| {
-                per_row!(site, |text: &str, new: &str, start: i64| overlay(text, new, start, length(new) as i64))
+                per_row!(site, |text: &str, new: &str, start: i64| overlay(
+                    text,
+                    new,
+                    start,
+                    length(new) as i64
+                ))
             }),
     ]
 }
@@ -103,31 +131,47 @@ fn cutting() -> Vec<Function> {
     let space = || [Expr::text(" ")];
     let cut = |syntax, params, about| function(syntax, params).about(about).derives(varying_type);
     vec![
-        cut("SUBSTRING(text FROM start FOR length)", &[Text, Integer, Integer],
-            "Part of the text. A negative `start` counts from the end. Also with commas, and as `SUBSTR`.")
-            .also(&["SUBSTR"])
-            .defaults([Expr::int(i32::MAX)])
-            .or_null()
-            .kernel(|site| per_row!(site, |text: &str, start: i64, length: i64| substring(text, start, length))),
-        cut("LEFT(text, length)", &[Text, Integer], "The first characters.")
-            .or_null()
-            .kernel(|site| per_row!(site, |text: &str, count: i64| split_at(text, natural(count)).0)),
-        cut("RIGHT(text, length)", &[Text, Integer], "The last characters.").or_null().kernel(|site| {
-            per_row!(site, |text: &str, count: i64| split_at(text, length(text).saturating_sub(natural(count))).1)
+        cut(
+            "SUBSTRING(text FROM start FOR length)",
+            &[Text, Integer, Integer],
+            "Part of the text. A negative `start` counts from the end. Also with commas, and as \
+             `SUBSTR`.",
+        )
+        .also(&["SUBSTR"])
+        .defaults([Expr::int(i32::MAX)])
+        .or_null()
+        .kernel(|site| {
+            per_row!(site, |text: &str, start: i64, length: i64| substring(text, start, length))
         }),
+        cut("LEFT(text, length)", &[Text, Integer], "The first characters.").or_null().kernel(
+            |site| per_row!(site, |text: &str, count: i64| split_at(text, natural(count)).0),
+        ),
+        cut("RIGHT(text, length)", &[Text, Integer], "The last characters.").or_null().kernel(
+            |site| {
+                per_row!(site, |text: &str, count: i64| split_at(
+                    text,
+                    length(text).saturating_sub(natural(count))
+                )
+                .1)
+            },
+        ),
         function("TRIM([BOTH | LEADING | TRAILING] [characters] FROM text)", &[Text, Text, Text])
             .with_keywords()
             .about("Without spaces, or any of `characters`, at its ends. Also `TRIM(text)`.")
             .rewrite(trim),
-        cut("BTRIM(text, characters)", &[Text, Text], "Trims both ends.")
-            .defaults(space())
-            .kernel(|site| per_row!(site, |text: &str, set: &str| text.trim_matches(|c| set.contains(c)))),
-        cut("LTRIM(text, characters)", &[Text, Text], "Trims the front.")
-            .defaults(space())
-            .kernel(|site| per_row!(site, |text: &str, set: &str| text.trim_start_matches(|c| set.contains(c)))),
-        cut("RTRIM(text, characters)", &[Text, Text], "Trims the end.")
-            .defaults(space())
-            .kernel(|site| per_row!(site, |text: &str, set: &str| text.trim_end_matches(|c| set.contains(c)))),
+        cut("BTRIM(text, characters)", &[Text, Text], "Trims both ends.").defaults(space()).kernel(
+            |site| per_row!(site, |text: &str, set: &str| text.trim_matches(|c| set.contains(c))),
+        ),
+        cut("LTRIM(text, characters)", &[Text, Text], "Trims the front.").defaults(space()).kernel(
+            |site| {
+                per_row!(site, |text: &str, set: &str| text.trim_start_matches(|c| set.contains(c)))
+            },
+        ),
+        cut("RTRIM(text, characters)", &[Text, Text], "Trims the end.").defaults(space()).kernel(
+            |site| {
+                per_row!(site, |text: &str, set: &str| text.trim_end_matches(|c| set.contains(c)))
+            },
+        ),
         function("SPLIT(text, separator)", &[Text, Text])
             .about("The fields as an array. An empty separator gives each character.")
             .gives(TypeKind::Array(STRING.nullable().into()))
@@ -144,7 +188,11 @@ fn cutting() -> Vec<Function> {
             .about("One field, counted from 0, or NULL if there is none.")
             .gives(STRING)
             .or_null()
-            .kernel(|site| per_row!(site, |text: &str, separator: &str, index: i64| field(text, separator, index))),
+            .kernel(|site| {
+                per_row!(site, |text: &str, separator: &str, index: i64| field(
+                    text, separator, index
+                ))
+            }),
         function("SPLIT_INDEX(text, code, index)", &[Text, Integer, Integer])
             .about("The same, with the separator's character code.")
             .rewrite(|mut args, context| {
@@ -164,33 +212,48 @@ fn tests() -> Vec<Function> {
     let ends = |site: &Site| per_row!(site, |text: &[u8], suffix: &[u8]| text.ends_with(suffix));
     let class = |syntax, about| affix(syntax, &[Any], about).never_null();
     vec![
-        position("CHAR_LENGTH(text)", &[Text], "The number of characters. Also `CHARACTER_LENGTH`.")
-            .also(&["CHARACTER_LENGTH"])
-            .kernel(|site| per_row!(site, |text: &str| length(text))),
-        position("LOCATE(sought, text, start)", &[Text, Text, Integer],
-            "Where `sought` first occurs, or 0. Also `POSITION(sought IN text [FROM start])`.")
-            .also(&["POSITION"])
-            .defaults([Expr::int(1)])
-            .kernel(|site| per_row!(site, |sought: &str, text: &str, start: i64| locate(sought, text, start))),
-        position("INSTR(text, sought, start, occurrence)", &[Text, Text, Integer, Integer],
-            "Where an occurrence of `sought` is, or 0. A negative `start` searches back from the end.")
-            .defaults([Expr::int(1), Expr::int(1)])
-            .fallible()
-            .kernel(|site| {
-                per_row!(site, |text: &str, sought: &str, start: i64, nth: i64| match nth {
-                    1.. => Ok(occurrence(text, sought, start, nth)),
-                    _ => Err(Fault::invalid("an occurrence below 1")),
-                })
-            }),
-        affix("STARTSWITH(text, prefix)", &[Text, Text], "Whether the text starts so.").kernel(starts),
+        position(
+            "CHAR_LENGTH(text)",
+            &[Text],
+            "The number of characters. Also `CHARACTER_LENGTH`.",
+        )
+        .also(&["CHARACTER_LENGTH"])
+        .kernel(|site| per_row!(site, |text: &str| length(text))),
+        position(
+            "LOCATE(sought, text, start)",
+            &[Text, Text, Integer],
+            "Where `sought` first occurs, or 0. Also `POSITION(sought IN text [FROM start])`.",
+        )
+        .also(&["POSITION"])
+        .defaults([Expr::int(1)])
+        .kernel(|site| {
+            per_row!(site, |sought: &str, text: &str, start: i64| locate(sought, text, start))
+        }),
+        position(
+            "INSTR(text, sought, start, occurrence)",
+            &[Text, Text, Integer, Integer],
+            "Where an occurrence of `sought` is, or 0. A negative `start` searches back from the \
+             end.",
+        )
+        .defaults([Expr::int(1), Expr::int(1)])
+        .fallible()
+        .kernel(|site| {
+            per_row!(site, |text: &str, sought: &str, start: i64, nth: i64| match nth {
+                1.. => Ok(occurrence(text, sought, start, nth)),
+                _ => Err(Fault::invalid("an occurrence below 1")),
+            })
+        }),
+        affix("STARTSWITH(text, prefix)", &[Text, Text], "Whether the text starts so.")
+            .kernel(starts),
         affix("STARTSWITH(bytes, prefix)", &[Bytes, Bytes], "The same for bytes.").kernel(starts),
         affix("ENDSWITH(text, suffix)", &[Text, Text], "Whether the text ends so.").kernel(ends),
         affix("ENDSWITH(bytes, suffix)", &[Bytes, Bytes], "The same for bytes.").kernel(ends),
-        class("IS_DECIMAL(value)", "Whether it is a number, or text that spells one.").kernel(|site| {
-            classify(site, TypeKind::is_numeric, |text| parse_double::<f64>(text).is_some())
-        }),
-        class("IS_DIGIT(value)", "Whether it is an integer, or text of digits alone.")
-            .kernel(|site| classify(site, TypeKind::is_integer, |text| text.chars().all(char::is_numeric))),
+        class("IS_DECIMAL(value)", "Whether it is a number, or text that spells one.").kernel(
+            |site| classify(site, TypeKind::is_numeric, |text| parse_double::<f64>(text).is_some()),
+        ),
+        class("IS_DIGIT(value)", "Whether it is an integer, or text of digits alone.").kernel(
+            |site| classify(site, TypeKind::is_integer, |text| text.chars().all(char::is_numeric)),
+        ),
         class("IS_ALPHA(value)", "Whether it is text of letters alone.")
             .kernel(|site| classify(site, |_| false, |text| text.chars().all(char::is_alphabetic))),
     ]

@@ -27,41 +27,78 @@ pub fn functions() -> Vec<Function> {
     };
     let standard = || [Expr::text(STANDARD)];
     vec![
-        convert("DATE_FORMAT(time, pattern)", &[Moment, Text], TypeKind::STRING,
-            "Spells a time by a `DateTimeFormatter` pattern. An instant is shown in the session's zone.")
-            .kernel(format_time),
-        convert("DATE_FORMAT(text, pattern)", &[Text, Text], TypeKind::STRING,
-            "Respells `2024-02-29 13:45:30` by a `SimpleDateFormat` pattern; NULL for other text.")
-            .kernel(reformat),
-        convert("FROM_UNIXTIME(seconds, pattern)", &[Integer, Text], TypeKind::STRING,
-            "Spells seconds since 1970 in the session's zone, by a `SimpleDateFormat` pattern.")
-            .defaults(standard())
-            .kernel(format_seconds),
-        convert("UNIX_TIMESTAMP(text, pattern)", &[Text, Text], TypeKind::BigInt,
-            "The reverse. Text that does not match gives the least BIGINT, as in Flink.")
-            .defaults(standard())
-            .kernel(parse_seconds),
+        convert(
+            "DATE_FORMAT(time, pattern)",
+            &[Moment, Text],
+            TypeKind::STRING,
+            "Spells a time by a `DateTimeFormatter` pattern. An instant is shown in the session's \
+             zone.",
+        )
+        .kernel(format_time),
+        convert(
+            "DATE_FORMAT(text, pattern)",
+            &[Text, Text],
+            TypeKind::STRING,
+            "Respells `2024-02-29 13:45:30` by a `SimpleDateFormat` pattern; NULL for other text.",
+        )
+        .kernel(reformat),
+        convert(
+            "FROM_UNIXTIME(seconds, pattern)",
+            &[Integer, Text],
+            TypeKind::STRING,
+            "Spells seconds since 1970 in the session's zone, by a `SimpleDateFormat` pattern.",
+        )
+        .defaults(standard())
+        .kernel(format_seconds),
+        convert(
+            "UNIX_TIMESTAMP(text, pattern)",
+            &[Text, Text],
+            TypeKind::BigInt,
+            "The reverse. Text that does not match gives the least BIGINT, as in Flink.",
+        )
+        .defaults(standard())
+        .kernel(parse_seconds),
         convert("TO_DATE(text)", &[Text], TypeKind::Date, "Reads `2024-02-29`, or gives NULL.")
             .kernel(|site| per_row!(site, |text: &str| parse_date(text).map(|date| date.days))),
-        convert("TO_DATE(text, pattern)", &[Text, Text], TypeKind::Date,
-            "Reads by a `SimpleDateFormat` pattern, or gives NULL.")
-            .kernel(|site| read_by_pattern(site, DatePattern::legacy)),
-        convert("TO_TIMESTAMP(text)", &[Text], TypeKind::Timestamp(3),
-            "Reads `2024-02-29 13:45:30.123` or a date, or gives NULL.")
-            .kernel(|site| per_row!(site, |text: &str| parse_timestamp(text).and_then(|time| time.to_ticks(1000)))),
-        convert("TO_TIMESTAMP(text, pattern)", &[Text, Text], TypeKind::Timestamp(3),
-            "Reads by a `DateTimeFormatter` pattern, or else as above.")
-            .kernel(|site| read_by_pattern(site, DatePattern::modern)),
+        convert(
+            "TO_DATE(text, pattern)",
+            &[Text, Text],
+            TypeKind::Date,
+            "Reads by a `SimpleDateFormat` pattern, or gives NULL.",
+        )
+        .kernel(|site| read_by_pattern(site, DatePattern::legacy)),
+        convert(
+            "TO_TIMESTAMP(text)",
+            &[Text],
+            TypeKind::Timestamp(3),
+            "Reads `2024-02-29 13:45:30.123` or a date, or gives NULL.",
+        )
+        .kernel(|site| {
+            per_row!(site, |text: &str| parse_timestamp(text).and_then(|time| time.to_ticks(1000)))
+        }),
+        convert(
+            "TO_TIMESTAMP(text, pattern)",
+            &[Text, Text],
+            TypeKind::Timestamp(3),
+            "Reads by a `DateTimeFormatter` pattern, or else as above.",
+        )
+        .kernel(|site| read_by_pattern(site, DatePattern::modern)),
         function("TO_TIMESTAMP_LTZ(count, precision)", &[Number, Integer])
             .defaults([Expr::int(3)])
-            .about("The instant `count` units after 1970: seconds for precision 0, milliseconds for 3, the default.")
+            .about(
+                "The instant `count` units after 1970: seconds for precision 0, milliseconds for \
+                 3, the default.",
+            )
             .derives(instant_type)
             .or_null()
             .fallible_if(|call| call.children()[1].as_literal().is_none())
             .kernel(from_count),
         function("TO_TIMESTAMP_LTZ(text, pattern, zone)", &[Text, Text, Text])
             .defaults([Expr::text(STANDARD), Expr::text("UTC")])
-            .about("Reads an instant, in the zone that the text names, or else `zone`, by default UTC.")
+            .about(
+                "Reads an instant, in the zone that the text names, or else `zone`, by default \
+                 UTC.",
+            )
             .derives(|args, _| {
                 let pattern = args[1].as_literal().and_then(Value::as_text).unwrap_or("");
                 Ok(TypeKind::TimestampLtz(DatePattern::fraction_digits(pattern).clamp(3, 9) as u8))
@@ -69,9 +106,13 @@ pub fn functions() -> Vec<Function> {
             .or_null()
             .fallible()
             .kernel(read_instant),
-        convert("CONVERT_TZ(text, from, to)", &[Text, Text, Text], TypeKind::STRING,
-            "Moves `2024-02-29 13:45:30` from one zone's clock to another's; NULL for other text.")
-            .kernel(convert_zone),
+        convert(
+            "CONVERT_TZ(text, from, to)",
+            &[Text, Text, Text],
+            TypeKind::STRING,
+            "Moves `2024-02-29 13:45:30` from one zone's clock to another's; NULL for other text.",
+        )
+        .kernel(convert_zone),
     ]
 }
 

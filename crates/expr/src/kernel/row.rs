@@ -10,7 +10,9 @@ use super::{Call, Fault, Kernel, Operand, kernel};
 /// `Option`. The body gives anything that implements [`Emit`].
 macro_rules! per_row {
     ($site:expr, || $body:expr) => {
-        $crate::kernel::row_kernel($site.ty, move |_, _, out| $crate::kernel::Emit::emit($body, out))
+        $crate::kernel::row_kernel($site.ty, move |_, _, out| {
+            $crate::kernel::Emit::emit($body, out)
+        })
     };
     // With its type spelt out, the body may use `?` and `return`.
     ($site:expr, |$($arg:ident: $ty:ty),+| -> $result:ty $body:block) => {
@@ -112,7 +114,10 @@ from_cells! {
         Cells::I8(_) | Cells::I16(_) | Cells::I32(_) | Cells::I64(_) => reader.int(row)
     }
     i128, |reader, row| { Cells::Decimal(values) => values[row] }
-    f64, |reader, row| { Cells::F64(values) => values[row], Cells::F32(values) => values[row].into() }
+    f64, |reader, row| {
+        Cells::F64(values) => values[row],
+        Cells::F32(values) => values[row].into()
+    }
     &'a str, |reader, row| { Cells::Text(values) => values.value(row) }
     &'a [u8], |reader, row| {
         Cells::Bytes(values) => values.value(row),

@@ -11,11 +11,12 @@ use crate::{Context, Evaluator, Expr, call, cast, try_cast};
 const ROWS: usize = 6;
 const CALLS_PER_FUNCTION: usize = 40;
 
-const WORDS: &str = "|  |a|é😀|,|%|_|\\|(|[a-|a*?|(?<=a)|$|^|\\Q|'|-|.|0|-1.5e300|9223372036854775808|NaN|true\
-    |2024-02-30|0001-01-01 00:00:00|9999-12-31 23:59:59.999999999|24:00:00|yyyy-MM-dd|yyyyMMddHHmmssSSS\
-    |EEEEE G QQQQ z XXX VV A N|[[yy]|999999999|YEAR|MILLENNIUM|WEEK|DAY|HOUR|MILLISECOND|EPOCH|BOTH|UTC|GMT+23:59\
-    |Asia/Tehran|UTF-16|QUERY|http://a@[:/?#|%5$s|%-9.3e%<g|%(,020d|%.0f %x|{\"a\":[1e999999999999,{}]}|[[],\"\\ud800\"]\
-    |$..*|lax $.a[-9:]|$[?(@>1)]|$.a.length()|NULL|ERROR|WITH|EMPTY ARRAY";
+const WORDS: &str = "|  |a|é😀|,|%|_|\\|(|[a-|a*?|(?<=a)|$|^|\\Q|'|-|.|0|-1.5e300|NaN|true\
+    |9223372036854775808|2024-02-30|0001-01-01 00:00:00|9999-12-31 23:59:59.999999999|24:00:00\
+    |yyyy-MM-dd|yyyyMMddHHmmssSSS|EEEEE G QQQQ z XXX VV A N|[[yy]|999999999|YEAR|MILLENNIUM|WEEK\
+    |DAY|HOUR|MILLISECOND|EPOCH|BOTH|UTC|GMT+23:59|Asia/Tehran|UTF-16|QUERY|http://a@[:/?#|%5$s\
+    |%-9.3e%<g|%(,020d|%.0f %x|{\"a\":[1e999999999999,{}]}|[[],\"\\ud800\"]|$..*|lax $.a[-9:]\
+    |$[?(@>1)]|$.a.length()|NULL|ERROR|WITH|EMPTY ARRAY";
 
 fn scalar_kinds() -> Vec<TypeKind> {
     use TypeKind::*;

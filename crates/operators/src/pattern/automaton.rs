@@ -69,17 +69,23 @@ impl Automaton {
     }
 }
 
-/// Whether it is a plain sequence of variables that does not end with a greedy choice.
+/// Whether it is a plain sequence of variables, in which a required variable follows each greedy
+/// repetition directly, and every greedy choice sooner or later.
 pub fn flink_takes(shape: &Shape) -> bool {
     let parts =
         if let Shape::Sequence(parts) = shape { parts } else { std::slice::from_ref(shape) };
-    let is_plain = |part: &Shape| match part {
-        Shape::Repeat { shape, .. } => matches!(**shape, Shape::Variable(_)),
-        _ => matches!(part, Shape::Variable(_)),
-    };
-    let is_greedy = |part: &Shape| matches!(part, Shape::Repeat { least, most, greedy: true, .. } if *most != Some(*least));
-    let last_required = parts.iter().rposition(|part| !part.can_be_empty()).unwrap_or(0);
-    parts.iter().all(is_plain) && !parts[last_required..].iter().any(is_greedy)
+    let is_required = |part: &Shape| !part.can_be_empty();
+    parts.iter().enumerate().all(|(position, part)| match part {
+        Shape::Variable(_) => true,
+        Shape::Repeat { shape, least, most, greedy } if matches!(**shape, Shape::Variable(_)) => {
+            let later = &parts[position + 1..];
+            match (least, most) {
+                (0, Some(1)) => *greedy && later.iter().any(is_required),
+                _ => !greedy || *most == Some(*least) || later.first().is_some_and(is_required),
+            }
+        }
+        _ => false,
+    })
 }
 
 impl Compiler {

@@ -174,7 +174,7 @@ fn define(
     Ok((conjunction(local), contextual))
 }
 
-/// Keeps an aggregate's argument, which is computed for every row, from failing on other variables'.
+/// An aggregate's argument is computed for every row, and must not fail on another variable's.
 fn guard(
     arg: &mut usize,
     local: &Expr,

@@ -186,6 +186,10 @@ impl Scope for PatternScope<'_> {
         self.rows.context()
     }
 
+    fn legacy_casts(&self) -> bool {
+        self.rows.legacy_casts()
+    }
+
     fn span(&self, tokens: sqlparser::tokenizer::Span) -> Option<Span> {
         self.rows.span(tokens)
     }

@@ -9,6 +9,20 @@ use weir_expr::Expr;
 
 use super::{Binder, covering, is_aggregate, over, placed};
 
+/// Names from other dialects, and what Flink SQL has for them.
+const ELSEWHERE: [(&str, &str); 10] = [
+    ("LENGTH LEN", "CHAR_LENGTH(text)"),
+    ("NVL ISNULL", "COALESCE(a, b)"),
+    ("DATEDIFF DATE_DIFF", "TIMESTAMPDIFF(DAY, earlier, later)"),
+    ("DATE_ADD DATE_SUB DATEADD", "TIMESTAMPADD(DAY, count, time)"),
+    ("DATE_TRUNC", "FLOOR(time TO DAY)"),
+    ("GET_JSON_OBJECT JSON_EXTRACT", "JSON_VALUE(json, path) or JSON_QUERY(json, path)"),
+    ("STRING_AGG GROUP_CONCAT", "LISTAGG(text, separator)"),
+    ("COLLECT_LIST COLLECT_SET", "ARRAY_AGG([DISTINCT] value)"),
+    ("SIZE ARRAY_LENGTH", "CARDINALITY(collection)"),
+    ("REGEXP_LIKE RLIKE", "REGEXP(text, pattern)"),
+];
+
 /// In upper case, since the names of functions ignore case.
 pub fn function_name(function: &ast::Function) -> String {
     let parts = function.name.0.iter().filter_map(ast::ObjectNamePart::as_ident);
@@ -132,7 +146,11 @@ fn unknown(name: &str) -> Diagnostic {
         return Diagnostic::unsupported(format!("`{name}`, a function of the {ty} type,"));
     }
     let known = weir_expr::function_names().into_iter().chain(super::aggregate::NAMES);
-    Diagnostic::new(format!("there is no function `{name}`")).suggest(name, known)
+    let error = Diagnostic::new(format!("there is no function `{name}`"));
+    match ELSEWHERE.iter().find(|(names, _)| names.split(' ').any(|known| known == name)) {
+        Some((_, ours)) => error.hint(format!("Use {ours}.")),
+        None => error.suggest(name, known),
+    }
 }
 
 /// Takes in the bracket that ends a call.

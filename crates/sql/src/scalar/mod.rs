@@ -96,6 +96,9 @@ impl Binder<'_> {
         let value = self.bind(expr)?;
         let to = self.scope.data_type(to).map_err(|error| error.at(value.span.clone()))?;
         match kind {
+            ast::CastKind::Cast | ast::CastKind::TryCast if self.scope.legacy_casts() => {
+                weir_expr::legacy_cast(value, &to, self.scope.context())
+            }
             ast::CastKind::Cast => weir_expr::cast(value, &to, self.scope.context()),
             ast::CastKind::TryCast => weir_expr::try_cast(value, &to, self.scope.context()),
             _ => Err(Diagnostic::unsupported("this form of cast")

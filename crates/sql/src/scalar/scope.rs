@@ -9,6 +9,11 @@ use weir_plan::RankFunction;
 pub trait Scope {
     fn context(&self) -> &Context;
 
+    /// Whether `table.exec.legacy-cast-behaviour` is enabled.
+    fn legacy_casts(&self) -> bool {
+        false
+    }
+
     fn span(&self, tokens: tokenizer::Span) -> Option<Span>;
 
     fn data_type(&self, ty: &ast::DataType) -> Result<SqlType>;
