@@ -188,7 +188,16 @@ impl Describer<'_> {
             }
             Op::Unnest(unnest) => {
                 let outer = if unnest.outer { ", outer" } else { "" };
-                format!("Unnest({}{outer})", self.names[unnest.collection])
+                let item = |column: usize| format!("item{}", column - self.names.len());
+                let name =
+                    |column: usize| self.names.get(column).cloned().unwrap_or_else(|| item(column));
+                let condition =
+                    unnest.condition.as_ref().map(|c| format!(", on={}", c.to_sql(&name)));
+                format!(
+                    "Unnest({}{outer}{})",
+                    self.names[unnest.collection],
+                    condition.unwrap_or_default()
+                )
             }
             Op::Pattern(pattern) => pattern.describe(self.names),
             Op::Union => "Union".into(),

@@ -76,6 +76,8 @@ pub struct Unnest {
     pub outer: bool,
     /// Also appends the item's position, as an INT from 1.
     pub ordinality: bool,
+    /// Only the items for which this is TRUE count. It is over the output's columns.
+    pub condition: Option<Expr>,
 }
 
 /// Gives the keys, then the calls. A group without rows has no result.

@@ -41,8 +41,8 @@ options! {
         "table.builtin-database-name" => database: String = "default_database",
         /// Only the default is supported.
         "table.sql-dialect" => dialect: String = "default",
-        /// Only the default is supported.
-        "table.exec.legacy-cast-behaviour" => legacy_casts: String = "DISABLED",
+        /// Casts as before Flink 1.15: one that fails gives NULL.
+        "table.exec.legacy-cast-behaviour" => legacy_casts: Switch = "DISABLED",
         /// Only the default is supported.
         "table.legacy-nested-row-nullability" => legacy_rows: bool = "false",
         /// Only the default is supported.
@@ -56,6 +56,10 @@ options! {
 
 option_enum! {
     pub enum RuntimeMode { "streaming" => Streaming, "batch" => Batch }
+}
+
+option_enum! {
+    pub enum Switch { "ENABLED" => Enabled, "DISABLED" => Disabled }
 }
 
 option_enum! {
@@ -84,7 +88,6 @@ impl TableConfig {
         let differs = |value: &str, default| !value.trim().eq_ignore_ascii_case(default);
         let changed = [
             ("table.sql-dialect", differs(&config.dialect, "default")),
-            ("table.exec.legacy-cast-behaviour", differs(&config.legacy_casts, "DISABLED")),
             ("table.legacy-nested-row-nullability", config.legacy_rows),
             (
                 "table.exec.sink.nested-constraint-enforcer",

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use weir_core::Result;
+use weir_core::{Result, Value};
 use weir_expr::Expr;
 use weir_expr::aggregate::AggregateCall;
 
 use super::{Builder, Ttl};
-use crate::exprs::{as_column, columns_of};
+use crate::exprs::{as_column, columns_of, conjuncts};
 use crate::properties::Bound;
 use crate::{
     Aggregate, AttachedWindow, Calc, Clock, Op, Rel, Window, WindowAggregate, WindowShape,
@@ -47,9 +47,17 @@ impl Builder {
             return Ok(rel);
         }
         let (input, keys) = expand(input, &grouping);
-        let row_when_empty = self.batch && keys.is_empty();
+        let row_when_empty = keys.is_empty() && (self.batch || self.is_plainly_empty(&input));
         let op = Op::Aggregate(Aggregate { keys, calls, row_when_empty });
         Ok(Rel::build(op, vec![input], &[], ttl))
+    }
+
+    /// Flink counts zero rows even in a stream, when it can see that there will be none.
+    fn is_plainly_empty(&self, rel: &Rel) -> bool {
+        let Op::Calc(calc) = &rel.op else { return false };
+        let value = |term: Expr| term.constant(&self.context).ok().flatten();
+        let mut values = calc.filter.iter().flat_map(conjuncts).filter_map(value);
+        values.any(|value| value != Value::Bool(true)) || self.is_plainly_empty(&rel.inputs[0])
     }
 
     pub fn distinct(input: &Rel, ttl: Ttl) -> Rel {

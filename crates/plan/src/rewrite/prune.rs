@@ -9,7 +9,7 @@ use weir_expr::Expr;
 use crate::columns::{column_numbers, passed_on};
 use crate::exprs::{Path, as_path, replace};
 use crate::rel::{RelId, in_order, transform};
-use crate::{Calc, Op, Rel, Scan};
+use crate::{Calc, Join, Op, Rel, Scan, Unnest};
 
 /// Paths, none of which lies within another.
 #[derive(Clone, Default)]
@@ -134,6 +134,10 @@ fn trim(rel: &Rel, need: &Need) -> Trimmed {
         Op::Over(over) => trim_calls(&mut over.calls, passed, need, &mut own),
         Op::Rank(rank) if !need.has_column(passed) => (rank.emit_place, own) = (false, vec![]),
         Op::Join(join) => join.residual.iter().for_each(|residual| read.add_from(residual)),
+        Op::Unnest(unnest) => {
+            unnest.condition.iter().for_each(|condition| read.add_from(condition));
+            read.0.retain(|path| path[0] < passed);
+        }
         Op::Write(_) => (0..rel.inputs[0].width()).for_each(|column| read.add(vec![column])),
         _ => {}
     }
@@ -185,6 +189,10 @@ fn rebuild(rel: &Rel, trimmed: &Trimmed, inputs: Vec<Pruned>) -> Pruned {
         paths.extend(input.paths.iter().map(shifted));
         fields.extend(input.rel.fields.iter().cloned());
     }
+    if matches!(op, Op::Unnest(_)) {
+        paths.extend(own.iter().cloned());
+        fields.extend(rel.fields[width..].iter().cloned());
+    }
     let locator = Locator::new(&paths, &fields);
     let mut op = op.clone();
     for (side, column) in column_numbers(&mut op) {
@@ -196,7 +204,10 @@ fn rebuild(rel: &Rel, trimmed: &Trimmed, inputs: Vec<Pruned>) -> Pruned {
         Op::Calc(Calc { filter, columns }) => {
             columns.iter_mut().chain(filter).for_each(|expr| *expr = locator.rewrite(expr));
         }
-        Op::Join(join) => join.residual.iter_mut().for_each(|expr| *expr = locator.rewrite(expr)),
+        Op::Join(Join { residual: Some(expr), .. })
+        | Op::Unnest(Unnest { condition: Some(expr), .. }) => {
+            *expr = locator.rewrite(expr);
+        }
         _ => {}
     }
     let passed = passed_on(&rel.op, &rel.inputs);

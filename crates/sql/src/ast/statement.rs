@@ -64,6 +64,12 @@ pub enum StatementKind {
         name: Ident,
         if_exists: bool,
     },
+    /// Changes only what describes a database, which is not kept.
+    AlterDatabase(Name),
+    /// Changes a catalog's comment, or its options if there are any.
+    AlterCatalog(Ident, Options),
+    /// The only module there is.
+    UseCoreModule,
     UseCatalog(Ident),
     UseDatabase(Name),
     Set(Options),
@@ -81,6 +87,7 @@ pub enum ObjectKind {
 pub enum Show {
     Settings,
     Catalogs,
+    Modules,
     CurrentCatalog,
     CurrentDatabase,
     Databases(Option<Ident>),

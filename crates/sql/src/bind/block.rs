@@ -16,6 +16,7 @@ use super::over::OverSlot;
 use super::subquery::SubquerySlot;
 use super::{Binder, Relation};
 use crate::ast::Ident;
+use crate::config::Switch;
 use crate::scalar::{self, OverFunctionCall, Scope};
 
 #[derive(Clone, PartialEq)]
@@ -23,6 +24,8 @@ pub enum Slot {
     Aggregate(AggregateCall<Expr>),
     /// `GROUPING` of these keys.
     Grouping(Vec<Expr>),
+    /// `GROUP_ID`.
+    SetCopy,
     /// The start, end or time of the group window, from 0.
     WindowBound(usize),
     Over(OverSlot),
@@ -191,6 +194,10 @@ impl Scope for Scoped<'_, '_> {
         &self.binder.builder.context
     }
 
+    fn legacy_casts(&self) -> bool {
+        self.binder.config.legacy_casts == Switch::Enabled
+    }
+
     fn span(&self, tokens: sqlparser::tokenizer::Span) -> Option<Span> {
         self.binder.origin.source.span(tokens)
     }
@@ -229,11 +236,15 @@ impl Scope for Scoped<'_, '_> {
         {
             return Ok((expr.clone(), 1));
         }
-        let (place, length) = input.resolve(&parts).map_err(|error| error.at(self.span(tokens)))?;
+        let (place, field, length) = match input.resolve(&parts) {
+            Ok((place, length)) => (place, None, length),
+            Err(error) => input.field_of_row(&parts).ok_or_else(|| error.at(self.span(tokens)))?,
+        };
         if input.columns[place].level > 0 {
             self.binder.outer_uses.push(input.columns[place].id);
         }
-        Ok((input.rel.column(place).at(self.span(tokens)), length))
+        let value = field.into_iter().fold(input.rel.column(place), Expr::field);
+        Ok((value.at(self.span(tokens)), length))
     }
 
     fn aggregate_argument(&mut self, expr: &sql::Expr) -> Result<Expr> {

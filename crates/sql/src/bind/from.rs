@@ -1,14 +1,14 @@
 //! The tables of a `FROM` clause.
 
-use weir_core::{Diagnostic, Result, Span, TypeKind};
-use weir_plan::{Builder, Op, Rel, Unnest};
+use weir_core::{Diagnostic, Result, Span};
+use weir_plan::{Builder, Rel};
 
 use super::block::{Block, Clause};
 use super::hints::TtlHints;
 use super::query::Outer;
 use super::relation::{Visibility, apply_alias, renamed};
 use super::{Binder, Origin, Relation, checked};
-use crate::ast::{self, Alias, ColumnKind, Hint, Ident, Name, TableKind, TableRef};
+use crate::ast::{self, ColumnKind, Hint, Ident, Name, TableKind, TableRef};
 use crate::catalog::{Object, Table, View};
 use crate::config::Expansion;
 use crate::parser::MatchRecognize;
@@ -48,7 +48,7 @@ impl Binder<'_> {
             TableKind::Unnest { collection, ordinality } => {
                 let nothing = Relation { rel: Builder::single_row(), columns: vec![] };
                 let input = domain.unwrap_or(&nothing);
-                return self.unnest(input, collection, *ordinality, false, table.alias.as_ref());
+                return self.unnest(input, collection, *ordinality, table.alias.as_ref(), None);
             }
             TableKind::Named(name, hints) => {
                 let relation = self.named(name, hints)?;
@@ -161,33 +161,6 @@ impl Binder<'_> {
             rel = rel.select(view.selected.iter().map(place).collect::<Result<Vec<_>>>()?);
         }
         renamed(rel, name, &view.columns)
-    }
-
-    /// Joins each row of `input` with the items of a collection in it.
-    pub(super) fn unnest(
-        &mut self,
-        input: &Relation,
-        collection: &ast::Expr,
-        ordinality: bool,
-        outer: bool,
-        alias: Option<&Alias>,
-    ) -> Result<Relation> {
-        let bound = self.plain(input, "UNNEST", collection)?;
-        if !matches!(bound.ty.kind, TypeKind::Array(_) | TypeKind::Map(..) | TypeKind::Multiset(_))
-        {
-            let message = format!("UNNEST needs an array, map or multiset, not {}", bound.ty.kind);
-            return Err(Diagnostic::new(message).at(self.span_of(collection)));
-        }
-        let (extended, places) = input.rel.extended([bound]);
-        let rel = extended.then(Op::Unnest(Unnest { collection: places[0], outer, ordinality }));
-        let mut items = self.columns(&rel, rel.width(), &[]).split_off(extended.width());
-        // `UNNEST(tags) AS tag` names the only column too.
-        if let (Some(alias), [item]) = (alias, &mut items[..]) {
-            item.name.clone_from(&alias.name.name);
-        }
-        apply_alias(&mut items, alias)?;
-        let rel = rel.select((0..input.rel.width()).chain(extended.width()..rel.width()));
-        Ok(Relation { rel, columns: [input.columns.clone(), items].concat() })
     }
 }
 

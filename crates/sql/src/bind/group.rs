@@ -1,6 +1,6 @@
 //! `GROUP BY`: keys, grouping sets and group windows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use sqlparser::ast as sql;
 use weir_core::{Diagnostic, Result, Span, TypeKind, Value};
@@ -157,6 +157,10 @@ impl Scoped<'_, '_> {
                 self.block.add_slot(Slot::Grouping(keys), TypeKind::BigInt.not_null()),
             ));
         }
+        if name == "GROUP_ID" && scalar::plain_arguments(call)?.is_empty() {
+            self.allow_aggregate(None)?;
+            return Ok(Some(self.block.add_slot(Slot::SetCopy, TypeKind::BigInt.not_null())));
+        }
         if WindowFunction::named(name).is_some() {
             return Err(Diagnostic::new(format!("{name} belongs in FROM or GROUP BY"))
                 .hint(format!("Select the bounds with {name}_START and {name}_END.")));
@@ -232,8 +236,9 @@ impl Stage<'_> {
             let value = match slot {
                 Slot::WindowBound(bound) => rel.column(exprs.len() + bound),
                 Slot::Grouping(asked) => {
-                    grouping_id(binder, asked, &exprs, &sets, || rel.column(set_number))?
+                    by_set(binder, grouping_ids(asked, &exprs, &sets)?, || rel.column(set_number))?
                 }
+                Slot::SetCopy => by_set(binder, copy_numbers(&sets), || rel.column(set_number))?,
                 _ => continue,
             };
             self.slots.insert(column, value);
@@ -246,29 +251,37 @@ impl Stage<'_> {
     }
 }
 
-/// A bit for each key that was asked about, set where the row's grouping set leaves it out.
-fn grouping_id(
-    binder: &Binder,
-    asked: &[Expr],
-    keys: &[Expr],
-    sets: &[Set],
-    set_number: impl Fn() -> Expr,
-) -> Result<Expr> {
+/// For each set, a bit for each key that was asked about, which is 1 if the set leaves it out.
+fn grouping_ids(asked: &[Expr], keys: &[Expr], sets: &[Set]) -> Result<Vec<i64>> {
     let place = |key: &Expr| {
         let error = || Diagnostic::new("GROUPING takes only keys of GROUP BY").at(key.span.clone());
         keys.iter().position(|known| known == key).ok_or_else(error)
     };
     let places: Vec<_> = asked.iter().map(place).collect::<Result<_>>()?;
-    let id = |bits: i64| Expr::literal(Value::Int(bits), TypeKind::BigInt.not_null());
-    if sets.is_empty() {
-        return Ok(id(0));
-    }
+    let id =
+        |set: &Set| places.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.contains(key)));
+    Ok(sets.iter().map(id).collect())
+}
+
+/// For each set, how often it has been listed before.
+fn copy_numbers(sets: &[Set]) -> Vec<i64> {
+    let mut seen: HashMap<BTreeSet<_>, _> = HashMap::new();
+    sets.iter()
+        .map(|set| *seen.entry(set.iter().collect()).and_modify(|n| *n += 1).or_insert(0))
+        .collect()
+}
+
+/// The value that belongs to a row's grouping set, or 0 if there is only one.
+fn by_set(binder: &Binder, values: Vec<i64>, set_number: impl Fn() -> Expr) -> Result<Expr> {
+    let literal = |value: i64| Expr::literal(Value::Int(value), TypeKind::BigInt.not_null());
     let mut branches = vec![];
-    for (set, number) in sets.iter().zip(0..) {
-        let bits = places.iter().fold(0, |bits, place| bits << 1 | i64::from(!set.contains(place)));
-        branches.extend([binder.call("=", [set_number(), Expr::int(number)])?, id(bits)]);
+    for (value, number) in values.into_iter().zip(0..) {
+        branches.extend([binder.call("=", [set_number(), Expr::int(number)])?, literal(value)]);
     }
-    branches.push(id(0));
+    if branches.is_empty() {
+        return Ok(literal(0));
+    }
+    branches.push(literal(0));
     binder.call("CASE", branches)
 }
 

@@ -1,10 +1,13 @@
 //! Joins in `FROM`.
 
-use weir_core::{Diagnostic, Result, TypeKind, Value};
+use std::collections::HashMap;
+
+use weir_core::{Diagnostic, Result, TypeKind};
 use weir_expr::Expr;
+use weir_plan::exprs::{as_column, renumber, replace};
 use weir_plan::{JoinKind, JoinTiming, Rel, TimeKind, Ttl};
 
-use super::block::{Block, Clause};
+use super::block::{Block, Clause, Slot};
 use super::hints::TtlHints;
 use super::query::Outer;
 use super::relation::{Column, Visibility, apply_alias};
@@ -36,10 +39,8 @@ impl Binder<'_> {
         let right = match &join.right.kind {
             TableKind::Unnest { collection, ordinality } => {
                 one_sided("with UNNEST")?;
-                let keeps_empty = join.kind == JoinKind::Left;
                 let alias = join.right.alias.as_ref();
-                let relation = self.unnest(&left, collection, *ordinality, keeps_empty, alias)?;
-                return self.filter_items(relation, join);
+                return self.unnest(&left, collection, *ordinality, alias, Some(join));
             }
             TableKind::Query { query, lateral: true } => {
                 one_sided("with LATERAL")?;
@@ -71,22 +72,21 @@ impl Binder<'_> {
             on.push(self.call("=", pair.map(|place| pairs.column(place)))?);
         }
         if let JoinCondition::On(condition) = &join.condition {
-            let is_filter = join.kind == JoinKind::Inner && join.right.as_of.is_none();
-            let clause = if is_filter {
-                Clause::of_rows("ON")
-            } else {
-                Clause::plain("the ON of this join")
+            let clause = match join.right.as_of {
+                Some(_) => Clause::plain("the ON of a temporal join"),
+                None => Clause::of_rows("ON"),
             };
             on.push(self.scoped(&mut block, clause).condition(condition)?);
         }
         let rel = match (&join.right.as_of, on.last()) {
             (Some(time), _) => self.temporal_join(join, left, &right.rel, time, on)?,
-            (None, Some(condition)) if !block.slots.is_empty() => {
+            _ if block.slots.is_empty() => self.builder.join(inputs, join.kind, on, ttl)?,
+            (None, Some(condition)) if join.kind == JoinKind::Inner => {
                 let mut stage = Stage::new(&block);
                 stage.filter(self, condition)?;
                 stage.rel
             }
-            _ => self.builder.join(inputs, join.kind, on, ttl)?,
+            _ => self.join_with_subqueries(&block, inputs, join.kind, &on, ttl)?,
         };
         let rel = if rel.width() == visible.end { rel } else { rel.select(visible) };
         Ok(Relation { rel, columns: block.input.columns })
@@ -103,24 +103,42 @@ impl Binder<'_> {
         Ok(Right { relation: Relation { rel, columns }, ties })
     }
 
-    fn filter_items(&mut self, mut items: Relation, join: &Join) -> Result<Relation> {
-        let condition = match &join.condition {
-            JoinCondition::None => return Ok(items),
-            JoinCondition::On(condition) => condition,
-            _ => return Err(Diagnostic::unsupported("USING or NATURAL with UNNEST")),
-        };
-        let mut block = Block::new(items.clone());
-        let bound =
-            self.scoped(&mut block, Clause::plain("the ON of UNNEST")).condition(condition)?;
-        if join.kind == JoinKind::Inner {
-            items.rel = self.builder.filter(&items.rel, vec![bound])?;
-        } else if bound.constant(&self.builder.context)? != Some(Value::Bool(true)) {
-            return Err(Diagnostic::unsupported(
-                "LEFT JOIN UNNEST with a condition other than TRUE",
-            )
-            .at(self.span_of(condition)));
+    /// An outer join whose condition has subqueries, each of which is computed beside one input.
+    fn join_with_subqueries(
+        &mut self,
+        block: &Block,
+        [left, right]: [&Rel; 2],
+        kind: JoinKind,
+        on: &[Expr],
+        ttl: Ttl,
+    ) -> Result<Rel> {
+        // Blanks in place of the left columns let the right ones keep their numbers.
+        let blanks = left.fields.iter().map(|field| Expr::null(field.ty.kind.clone()));
+        let padded = right.project(blanks.chain(right.columns()).collect(), &[]);
+        let mut stages = [left.clone(), padded].map(|rel| Stage::over_rel(block, rel));
+        let mut values = HashMap::new();
+        for (column, slot) in block.numbered_slots() {
+            let Slot::Subquery(subquery) = slot else { continue };
+            let used = subquery.columns_used();
+            let side = usize::from(used.iter().all(|column| *column >= left.width()));
+            if used.iter().any(|column| *column >= [left.width(), block.width()][side]) {
+                let what = "a subquery that uses both sides of an outer join";
+                return Err(Diagnostic::unsupported(what).at(subquery.span()));
+            }
+            values.insert(column, (side, stages[side].subquery_value(self, subquery)?));
         }
-        Ok(items)
+        let shift = stages[0].rel.width();
+        let moved = |column: usize| if column < left.width() { column } else { shift + column };
+        let mut lower = |expr: &Expr| {
+            let column = as_column(expr)?;
+            Some(match values.get(&column) {
+                Some((side, value)) => renumber(value, |column| side * shift + column),
+                None => renumber(expr, moved),
+            })
+        };
+        let on = on.iter().map(|term| replace(term, &mut lower)).collect();
+        let joined = self.builder.join([&stages[0].rel, &stages[1].rel], kind, on, ttl)?;
+        Ok(joined.select((0..block.width()).map(moved)))
     }
 
     /// Puts one column first for each pair that `USING` or `NATURAL` has matched.

@@ -13,6 +13,7 @@ mod scan;
 mod select;
 mod stage;
 mod subquery;
+mod unnest;
 mod window;
 
 use std::collections::HashMap;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use weir_core::{Diagnostic, Result};
+use weir_core::{Diagnostic, Result, TypeKind};
 use weir_plan::Rel;
 
 use super::Binder;
@@ -88,6 +88,20 @@ impl Relation {
             [a, b, ..] if (a.0, a.1) == (b.0, b.1) => Err(self.ambiguous(parts, a.2, b.2)),
             [(_, length, place), ..] => Ok((place, length.0)),
         }
+    }
+
+    /// A field may be named without its `ROW` column, if nothing else has its name. Gives the
+    /// column, the field, and how many parts of the name that takes.
+    pub fn field_of_row(&self, parts: &[String]) -> Option<(usize, Option<usize>, usize)> {
+        let candidates = (0..parts.len().min(2)).filter(|at| !self.has(&parts[*at]));
+        let mut found = candidates.flat_map(|at| {
+            self.columns.iter().enumerate().filter_map(move |(place, column)| {
+                let TypeKind::Row(fields) = &self.rel.fields[place].ty.kind else { return None };
+                let field = fields.iter().position(|field| field.name == parts[at])?;
+                column.belongs_to(&parts[..at]).then_some((place, Some(field), at + 1))
+            })
+        });
+        found.next().filter(|_| found.next().is_none())
     }
 
     pub fn place(&self, ident: &Ident) -> Result<usize> {

@@ -98,8 +98,10 @@ impl Binder<'_> {
 
         let mut stage = Stage::new(&block);
         filter.iter().try_for_each(|filter| stage.filter(self, filter))?;
-        let aggregates =
-            block.slots.iter().any(|slot| matches!(slot, Slot::Aggregate(_) | Slot::Grouping(_)));
+        let aggregates = block
+            .slots
+            .iter()
+            .any(|slot| matches!(slot, Slot::Aggregate(_) | Slot::Grouping(_) | Slot::SetCopy));
         if groups.is_some() || aggregates || having.is_some() {
             // An aggregate without GROUP BY has a row also for the outer rows that nothing matches.
             let shows_empty = |outer: &Outer| {

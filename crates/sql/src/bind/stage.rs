@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use weir_core::{Diagnostic, Result};
-use weir_expr::Expr;
 use weir_expr::aggregate::AggregateCall;
+use weir_expr::{Expr, ExprKind};
 use weir_plan::Rel;
 use weir_plan::exprs::{as_column, conjuncts};
 
@@ -23,7 +23,12 @@ pub struct Stage<'b> {
 
 impl<'b> Stage<'b> {
     pub fn new(block: &'b Block) -> Self {
-        Self { block, rel: block.input.rel.clone(), slots: HashMap::new(), keys: None }
+        Self::over_rel(block, block.input.rel.clone())
+    }
+
+    /// `rel` stands in for the block's input, and has those of its columns that will be used.
+    pub fn over_rel(block: &'b Block, rel: Rel) -> Self {
+        Self { block, rel, slots: HashMap::new(), keys: None }
     }
 
     /// The expression over `self.rel`, to which any subqueries in it are joined.
@@ -43,6 +48,7 @@ impl<'b> Stage<'b> {
         } else if let Some(column) = as_column(expr) {
             *expr = self.column(binder, column, expr)?;
         } else {
+            self.keys.iter().flat_map(HashMap::keys).for_each(|key| regroup(expr, key));
             let mut gained_nulls = false;
             for child in expr.children_mut() {
                 let was_nullable = child.ty.nullable;
@@ -110,6 +116,16 @@ impl<'b> Stage<'b> {
             }
         }
         Ok(())
+    }
+}
+
+/// Binding flattens `AND` and `OR`. This brackets the terms of a key again, so that it is found.
+fn regroup(expr: &mut Expr, key: &Expr) {
+    if let ExprKind::Call { name: name @ ("AND" | "OR"), args } = &mut expr.kind
+        && let Some(terms) = key.as_call(name)
+        && let Some(start) = args.windows(terms.len()).position(|run| run == terms)
+    {
+        args.splice(start..start + terms.len(), [key.clone()]);
     }
 }
 

@@ -10,7 +10,7 @@ use sqlparser::ast::{self as sql, BinaryOperator};
 use weir_core::{Diagnostic, Result, SqlType, TypeKind};
 use weir_expr::Expr;
 use weir_expr::aggregate::{AggregateCall, AggregateFunction};
-use weir_plan::exprs::renumber;
+use weir_plan::exprs::{columns_of, renumber};
 use weir_plan::{Aggregation, Builder, Grouping, JoinKind, Pairs, Rel};
 
 use super::block::{Scoped, Slot};
@@ -67,6 +67,17 @@ struct Probe {
 }
 
 impl SubquerySlot {
+    pub fn span(&self) -> weir_core::Span {
+        self.query.span.clone()
+    }
+
+    /// The block's columns that it refers to or is compared with.
+    pub fn columns_used(&self) -> Vec<usize> {
+        let values = if let Usage::Any(_, values) = &self.usage { &values[..] } else { &[] };
+        let outer = self.correlation.columns.iter().map(|(_, place)| *place);
+        outer.chain(values.iter().flat_map(columns_of)).collect()
+    }
+
     pub fn is_test(&self) -> bool {
         !matches!(self.usage, Usage::Scalar)
     }

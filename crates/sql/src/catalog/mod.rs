@@ -292,9 +292,13 @@ impl Catalog {
                 Err(taken("catalog", &name.name, &name.span))
             };
         }
-        self.catalogs.insert(name.name.clone(), database.clone());
-        self.databases.insert(Database { catalog: name.name.clone(), name: database });
+        self.set_default_database(name, database);
         Ok(())
+    }
+
+    pub fn set_default_database(&mut self, catalog: &Ident, database: String) {
+        self.catalogs.insert(catalog.name.clone(), database.clone());
+        self.databases.insert(Database { catalog: catalog.name.clone(), name: database });
     }
 
     pub fn drop_catalog(&mut self, Ident { name, span }: &Ident, if_exists: bool) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `CREATE`, `ALTER` and `DROP`.
 
 use sqlparser::tokenizer::Token;
+use weir_core::options::Options;
 use weir_core::{Diagnostic, Result};
 
 use super::cursor::Cursor;
@@ -172,8 +173,18 @@ impl Cursor<'_, '_> {
     }
 
     pub fn alter(&mut self) -> Result<StatementKind> {
-        if self.at_one_of("DATABASE CATALOG") {
-            return Err(self.unsupported(&format!("ALTER {}", self.token_at(0))));
+        if self.eat("DATABASE") {
+            let name = self.name()?;
+            self.expect("SET")?;
+            return self.options().map(|_| StatementKind::AlterDatabase(name));
+        }
+        if self.eat("CATALOG") {
+            let name = self.ident()?;
+            let options = match self.expect_one_of(&[("SET", true), ("COMMENT", false)])? {
+                true => self.options()?,
+                false => self.string().map(|_| Options::default())?,
+            };
+            return Ok(StatementKind::AlterCatalog(name, options));
         }
         let kind = self.object_kind()?;
         let (if_exists, name) = (self.eat("IF EXISTS"), self.name()?);

@@ -102,7 +102,7 @@ impl Cursor<'_, '_> {
             let collection = self.bracketed(Self::expr)?.into();
             return Ok(TableKind::Unnest { collection, ordinality: self.eat("WITH ORDINALITY") });
         }
-        if self.at_one_of("ML_PREDICT ML_EVALUATE VECTOR_SEARCH") {
+        if self.at_one_of("ML_PREDICT ML_EVALUATE VECTOR_SEARCH TO_CHANGELOG FROM_CHANGELOG") {
             return Err(self.unsupported(&format!("the table function {}", self.token_at(0))));
         }
         Ok(TableKind::Function(self.ident()?, self.tuple(Self::table_argument)?))

@@ -13,10 +13,7 @@ const FIRST_WORDS: &str =
 /// Flink's statements that have no counterpart here, with the reason or the way round.
 const UNSUPPORTED: [(&str, &str); 5] = [
     ("ADD JAR|REMOVE JAR|SHOW JARS", "Weir runs no Java. Its connectors and formats are built in."),
-    (
-        "LOAD MODULE|UNLOAD MODULE|USE MODULES|SHOW MODULES|SHOW FULL MODULES",
-        "Weir has only its built-in functions.",
-    ),
+    ("LOAD MODULE|UNLOAD MODULE|SHOW FULL MODULES", "Weir has only its built-in functions."),
     ("UPDATE|DELETE|TRUNCATE|MERGE", "Write the new rows with INSERT INTO."),
     ("COMPILE PLAN|COMPILE AND EXECUTE PLAN|EXECUTE PLAN", "Run the INSERT statement itself."),
     (
@@ -38,6 +35,8 @@ impl Cursor<'_, '_> {
             self.alter()
         } else if self.eat("DROP") {
             self.drop_object()
+        } else if self.eat("USE MODULES") {
+            self.expect("core").map(|()| StatementKind::UseCoreModule)
         } else if self.eat("USE CATALOG") {
             Ok(StatementKind::UseCatalog(self.ident()?))
         } else if self.eat("USE") {
@@ -164,6 +163,8 @@ impl Cursor<'_, '_> {
         let database = |c: &mut Self| within(c).then(|| c.name()).transpose();
         Ok(if self.eat("CATALOGS") {
             Show::Catalogs
+        } else if self.eat("MODULES") {
+            Show::Modules
         } else if self.eat("CURRENT CATALOG") {
             Show::CurrentCatalog
         } else if self.eat("CURRENT DATABASE") {

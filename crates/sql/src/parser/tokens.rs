@@ -16,7 +16,7 @@ pub fn is_word(token: &Token, word: &str) -> bool {
 
 pub fn split_statements(file: &Arc<SourceFile>, text: &str) -> Vec<Result<Vec<TokenWithSpan>>> {
     let mut tokens = vec![];
-    let outcome = tokenize(file, text, 0, &mut tokens);
+    let outcome = tokenize(file, &with_dash_comments(text), 0, &mut tokens);
     let mut statements = vec![];
     let mut current: Vec<TokenWithSpan> = vec![];
     // Where the part after the latest semicolon begins, inside a statement set.
@@ -38,6 +38,26 @@ pub fn split_statements(file: &Arc<SourceFile>, text: &str) -> Vec<Result<Vec<To
         Ok(()) => statements.push(Ok(current)),
     }
     statements
+}
+
+/// Flink also starts a comment with `//`, which `sqlparser` knows only as `--`. After a colon it
+/// is part of a URL, in a `SET` without quotes.
+fn with_dash_comments(script: &str) -> String {
+    const ENCLOSED: [(&str, &str); 6] =
+        [("'", "'"), ("`", "`"), ("--", "\n"), ("//", "\n"), ("/*", "*/"), ("://", "")];
+    let mut text = String::with_capacity(script.len());
+    let mut rest = script;
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        if let Some((open, close)) = ENCLOSED.iter().find(|(open, _)| rest.starts_with(open)) {
+            let inside = rest[open.len()..].find(close);
+            length = inside.map_or(rest.len(), |inside| open.len() + inside + close.len());
+        }
+        let (piece, after) = rest.split_at(length);
+        text.extend(piece.strip_prefix("//").map_or(["", piece], |comment| ["--", comment]));
+        rest = after;
+    }
+    text
 }
 
 fn opens_set(statement: &[TokenWithSpan]) -> bool {

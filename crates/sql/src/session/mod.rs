@@ -17,6 +17,9 @@ use crate::ast::{
 use crate::bind::{Binder, Target};
 use crate::catalog::{Catalog, Database, Object, ObjectPath, Table, View};
 
+/// The only type of catalog.
+const IN_MEMORY: &str = "generic_in_memory";
+
 pub enum Outcome {
     Done,
     /// What `EXPLAIN`, `SHOW` or `DESCRIBE` prints, ending in a newline.
@@ -223,6 +226,15 @@ impl Session {
             CreateCatalog { name, if_not_exists, options } => {
                 self.catalog.create_catalog(name, default_database(options)?, *if_not_exists)?;
             }
+            AlterDatabase(name) => _ = self.catalog.database(name)?,
+            AlterCatalog(name, changes) => {
+                let database = self.catalog.default_database(&name.name, &name.span)?.name;
+                let mut options =
+                    Options::from_iter([("type", IN_MEMORY), ("default-database", &database)]);
+                options.merge(changes);
+                self.catalog.set_default_database(name, default_database(&options)?);
+            }
+            UseCoreModule => {}
             DropCatalog { name, if_exists } => self.catalog.drop_catalog(name, *if_exists)?,
             UseCatalog(Ident { name, .. }) if *name == self.catalog.current.catalog => {}
             UseCatalog(Ident { name, span }) => {
@@ -264,7 +276,7 @@ fn table_as(
 fn default_database(options: &Options) -> Result<String> {
     let mut reader = OptionReader::new(options);
     let CatalogOptions { kind, database } = reader.read("")?;
-    if kind != "generic_in_memory" {
+    if kind != IN_MEMORY {
         return Err(Diagnostic::unsupported(format!("a catalog of type `{kind}`"))
             .at(options.span("type"))
             .hint("Use 'generic_in_memory', and declare the tables in the script."));

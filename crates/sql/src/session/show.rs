@@ -44,6 +44,7 @@ impl Session {
                 self.config.masked().map(|(k, v)| vec![k.into(), v.into()]).collect(),
             ),
             Show::Catalogs => names("catalog name", catalog.catalog_names().collect()),
+            Show::Modules => names("module name", vec!["core"]),
             Show::CurrentCatalog => names("current catalog name", vec![&current.catalog]),
             Show::CurrentDatabase => names("current database name", vec![&current.name]),
             Show::Databases(within) => {

@@ -37,6 +37,6 @@ SELECT * FROM orders o JOIN customers FOR SYSTEM_TIME AS OF o.seen c ON c.id = o
 SELECT /*+ STATE_TTL('order' = '1 d') */ COUNT(*) FROM orders;
 INSERT INTO payments SELECT id, SUM(amount), MAX(ts) FROM orders GROUP BY id;
 INSERT INTO payments SELECT id, item, ts FROM orders;
-SET 'table.exec.legacy-cast-behaviour' = 'enabled';
+SET 'table.exec.emit.late-fire.enabled' = 'true';
 SET table.exec.state.ttl = soon;
 SELECT 'never closed;
