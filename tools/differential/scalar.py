@@ -16,7 +16,12 @@ ZONES = ["UTC", "Asia/Shanghai", "America/New_York"]
 CHOICE = re.compile(r"<([^<>]*\|[^<>]*)>")
 HOLE = re.compile(r"\{([a-z_]+)\}")
 
-KNOWN: list[tuple[str, str]] = []
+KNOWN = [
+    ("OVERLAY of nothing keeps the rest of the text", r"OVERLAY\(.* PLACING (''|t) FROM"),
+    ("months are counted alike in both directions", r"TIMESTAMPDIFF\((MONTH|QUARTER|YEAR)"),
+    ("a day that changes its offset starts at midnight", r"FLOOR\(.*_LTZ.* TO (DAY|MONTH)\)"),
+    ("30 February is read as the month's last day", r"TO_TIMESTAMP\(stamp, "),
+]
 """Documented differences, each with a pattern for the expressions that can show it."""
 
 

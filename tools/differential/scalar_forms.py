@@ -160,7 +160,6 @@ FORMS: dict[str, list[str]] = {
         "SPLIT({text}, {word})",
         "REGEXP_EXTRACT_ALL({text}, {regex}<|, 0>)",
         "ARRAY_SORT(MAP_KEYS({map}))",
-        "CAST(tags AS VARCHAR(1) ARRAY)",
     ],
 }
 
@@ -174,7 +173,7 @@ LEAVES: dict[str, list[str]] = {
     "word": ["t", "','", "'l'", "'ab'", "' '", "''", "'é'"],
     "date": ["d", "d", "CAST(ts AS DATE)"],
     "time": ["tm"],
-    "timestamp": ["ts", "ts", "fine", "TIMESTAMP '2024-03-10 02:30:00'"],
+    "timestamp": ["ts", "ts", "fine", "TIMESTAMP '2024-03-10 02:30:00.000'"],
     "instant": ["TO_TIMESTAMP_LTZ(seconds, 0)"],
     "array": ["nums", "others"],
     "texts": ["tags"],

@@ -242,8 +242,12 @@ fn by_membership(site: &Site, wanted: bool) -> Result<Kernel> {
 
 fn slice(items: &[Value], first: i64, last: i64) -> List {
     let size = items.len() as i64;
-    let position = |at: i64| if at < 0 { at + size + 1 } else { at }.max(1);
-    items.get(position(first) as usize - 1..position(last).min(size) as usize).unwrap_or(&[]).into()
+    let position = |at: i64| match if at < 0 { at + size + 1 } else { at } {
+        0 => 1,
+        at => at,
+    };
+    let range = position(first).max(1) as usize - 1..position(last).clamp(0, size) as usize;
+    items.get(range).unwrap_or(&[]).into()
 }
 
 fn sorted(mut items: List, ascending: bool, nulls_first: bool) -> List {

@@ -98,10 +98,6 @@ impl Test {
 
 /// The type in which two values are compared. Text is read as the other side's type.
 fn comparison_type(a: &TypeKind, b: &TypeKind) -> Result<TypeKind> {
-    // Of an instant and a wall-clock time, the instant decides.
-    if let (TypeKind::Timestamp(_), TypeKind::TimestampLtz(_)) = (a, b) {
-        return comparison_type(b, a);
-    }
     let read_as = |text: &TypeKind, other: &TypeKind| match other {
         _ if !text.is_text() || other.is_nested() => None,
         TypeKind::Timestamp(precision) => Some(TypeKind::Timestamp((*precision).max(3))),

@@ -11,11 +11,15 @@ pub use date_pattern::DatePattern;
 pub use printf::printf;
 pub use regex::Regex;
 
-/// As `BigDecimal.toString`, for these digits with the point `scale` places from their end.
-pub fn write_big_decimal(out: &mut Vec<u8>, negative: bool, digits: &str, scale: i64) {
+/// Respells a number as `BigDecimal.toString` does.
+pub fn write_big_decimal(out: &mut Vec<u8>, number: &str) {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i64);
+    let scale = places - i64::from(exponent.parse().unwrap_or(i32::MAX));
+    let digits = mantissa.replace(['-', '.'], "");
     let digits =
         Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty()).unwrap_or("0");
-    let sign = if negative && digits != "0" { "-" } else { "" };
+    let sign = if mantissa.starts_with('-') && digits != "0" { "-" } else { "" };
     let exponent = digits.len() as i64 - 1 - scale;
     let (padded, whole_digits, suffix) = if scale >= 0 && exponent >= -6 {
         let padded = format!("{}{digits}", "0".repeat((-exponent).max(0) as usize));

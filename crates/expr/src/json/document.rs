@@ -12,9 +12,13 @@ use crate::java::write_big_decimal;
 pub struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    /// The value that the text starts with. As in Flink, what follows it is ignored.
+    /// The value that the text starts with. As in Flink, what follows it is ignored, though a
+    /// bare number or word must end at a space.
     pub fn parse(text: &'a str) -> Option<Self> {
-        Self::next(&mut Jiter::new(text.as_bytes()), text)
+        let mut reader = Jiter::new(text.as_bytes());
+        let value = Self::next(&mut reader, text)?;
+        let runs_on = text[reader.current_index()..].starts_with(|c: char| !c.is_whitespace());
+        (!runs_on || value.0.ends_with(['"', ']', '}'])).then_some(value)
     }
 
     fn next(reader: &mut Jiter, text: &'a str) -> Option<Self> {
@@ -114,15 +118,7 @@ impl<'a> Json<'a> {
         } else if let Some(text) = self.as_string() {
             write_string(out, &text);
         } else if self.0.ends_with(|c: char| c.is_ascii_digit()) {
-            let (mantissa, exponent) = self.0.split_once(['e', 'E']).unwrap_or((self.0, "0"));
-            let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i64);
-            let scale = places - i64::from(exponent.parse().unwrap_or(i32::MAX));
-            write_big_decimal(
-                out,
-                mantissa.starts_with('-'),
-                &mantissa.replace(['-', '.'], ""),
-                scale,
-            );
+            write_big_decimal(out, self.0);
         } else {
             out.extend(self.0.as_bytes());
         }

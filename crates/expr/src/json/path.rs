@@ -63,38 +63,43 @@ impl Path {
 
     pub fn find<'a>(&self, document: &'a str) -> Lookup<'a> {
         let Some(steps) = &self.steps else { return Lookup::Error };
-        match Json::parse(document).and_then(|root| self.follow(root, steps)) {
+        let Some(root) = Json::parse(document) else { return self.mismatch() };
+        let is_definite = |step: &&Step| matches!(step, Step::Member(_) | Step::Index(_));
+        let (definite, rest) = steps.split_at(steps.iter().take_while(is_definite).count());
+        let start = descend(root, definite);
+        let filters_scalar =
+            matches!(rest, [Step::Filter(_), ..]) && start.is_some_and(Json::is_scalar);
+        match self.gather(start, rest) {
+            _ if root.is_null() || filters_scalar => Lookup::Error,
             Some(found) if found != "null" => Lookup::Found(found),
             _ => self.mismatch(),
         }
     }
 
-    fn follow<'a>(&self, root: Json<'a>, steps: &[Step]) -> Option<Cow<'a, str>> {
-        let definite =
-            steps.iter().take_while(|step| matches!(step, Step::Member(_) | Step::Index(_)));
-        let (definite, rest) = steps.split_at(definite.count());
-        let start = descend(root, definite);
+    /// Follows the steps from the first that may lead to several values.
+    fn gather<'a>(&self, start: Option<Json<'a>>, steps: &[Step]) -> Option<Cow<'a, str>> {
+        let copy = |out: &mut Vec<u8>, value: Json| out.extend(value.raw().as_bytes());
         let mut out = vec![];
-        match rest {
+        match steps {
             [] => return start.map(|found| found.raw().into()),
             [Step::Length] => {
-                return Some(
-                    start.filter(|it| !it.is_scalar())?.children().len().to_string().into(),
-                );
+                let container = start.filter(|start| !start.is_scalar())?;
+                out = container.children().len().to_string().into();
             }
             [Step::Members(names)] => {
-                let object = start.filter(|it| it.is_object())?;
+                let object = start.filter(|start| start.is_object())?;
                 let members = names.iter().filter_map(|name| Some((name, object.member(name)?)));
-                write_object(&mut out, members.collect(), |out, value| {
-                    out.extend(value.raw().as_bytes())
-                });
+                write_object(&mut out, members.collect(), copy);
             }
-            _ if start.is_none() && !self.lax => return None,
+            [Step::Indices(_) | Step::Slice(..), ..] if !self.lax && !start?.is_array() => {
+                return None;
+            }
+            _ if !self.lax && start.is_none() => return None,
             _ => {
-                let found = rest.iter().fold(Vec::from_iter(start), |found, step| {
+                let found = steps.iter().fold(Vec::from_iter(start), |found, step| {
                     found.into_iter().flat_map(|value| step.select(value)).collect()
                 });
-                write_array(&mut out, found, |out, value| out.extend(value.raw().as_bytes()));
+                write_array(&mut out, found, copy);
             }
         }
         String::from_utf8(out).ok().map(Into::into)

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use base64::Engine;
-use weir_core::text::{DayAndTime, write_double};
+use weir_core::text::DayAndTime;
 use weir_core::{TypeKind, Value};
 
 use crate::cast::spell;
@@ -71,15 +71,10 @@ pub fn write_value(out: &mut Vec<u8>, value: &Value, kind: &TypeKind) {
             write_string(out, &base64::prelude::BASE64_STANDARD.encode(bytes))
         }
         (Value::Int(value), _) if kind.is_integer() => _ = write!(out, "{value}"),
-        (Value::Float(value), _) if value.is_finite() => write_double(out, *value),
-        (Value::Decimal(digits), TypeKind::Decimal { scale, .. }) => {
-            write_big_decimal(
-                out,
-                *digits < 0,
-                &digits.unsigned_abs().to_string(),
-                (*scale).into(),
-            );
+        (Value::Float(number), _) if number.is_finite() => {
+            write_big_decimal(out, &spell(value, &TypeKind::Double))
         }
+        (Value::Decimal(_), _) => write_big_decimal(out, &spell(value, kind)),
         (Value::Int(ticks), TypeKind::Timestamp(precision) | TypeKind::TimestampLtz(precision)) => {
             out.push(b'"');
             DayAndTime::from_ticks(*ticks, TypeKind::ticks_per_second(*precision))

@@ -28,7 +28,9 @@ pub fn parse_date(text: &str) -> Option<DayAndTime> {
 
 /// `13`, `13:45` or `13:45:30.123`.
 pub fn parse_time(text: &str) -> Option<DayAndTime> {
-    let (clock, digits) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
+    let with_fraction =
+        text.trim().split_once('.').filter(|(clock, _)| clock.split(':').count() == 3);
+    let (clock, digits) = with_fraction.unwrap_or((text.trim(), ""));
     let mut parts = clock.splitn(3, ':').map(|part| number(part.trim(), 1..=2));
     let mut next = |limit| parts.next().unwrap_or(Some(0)).filter(|value| *value < limit);
     let second_of_day = next(24)? * 3600 + next(60)? * 60 + next(60)?;

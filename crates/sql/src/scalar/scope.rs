@@ -10,9 +10,7 @@ pub trait Scope {
     fn context(&self) -> &Context;
 
     /// Whether `table.exec.legacy-cast-behaviour` is enabled.
-    fn legacy_casts(&self) -> bool {
-        false
-    }
+    fn legacy_casts(&self) -> bool;
 
     fn span(&self, tokens: tokenizer::Span) -> Option<Span>;
 
