@@ -1,0 +1,8 @@
+//! Whole scripts, run in this process under seeded batch sizes, crashes and rescaling.
+
+mod conformance;
+mod faults;
+mod harness;
+mod properties;
+mod reference;
+mod restarts;
