@@ -9,9 +9,10 @@ mod kafka;
 use std::sync::Arc;
 
 use weir_core::connector::{Connectors, Sink, Source, TableSpec};
-use weir_core::options::{Declaration, OptionReader};
+use weir_core::options::{OptionReader, reference_table};
 use weir_core::{Diagnostic, Result, nearest};
 
+use common::CommonOptions;
 use kafka::Flavour;
 
 const NAMES: [&str; 6] = ["kafka", "upsert-kafka", "filesystem", "datagen", "print", "blackhole"];
@@ -59,6 +60,7 @@ fn build<T>(
     let checked = || {
         let mut options = OptionReader::new(&table.options);
         let name: String = options.value("", &["connector"], None)?;
+        options.read::<CommonOptions>("")?;
         let Some(made) = make(&name, &mut options)? else {
             return Err(refusal(&name, use_of_table).at(table.options.span("connector")));
         };
@@ -80,14 +82,17 @@ fn refusal(connector: &str, use_of_table: &str) -> Diagnostic {
     )
 }
 
-/// The declarations of every option table in the manual, by the table's name and key prefix.
-pub fn reference() -> Vec<(&'static str, &'static str, Vec<Declaration>)> {
-    [
+/// The generated tables of the manual, in Markdown, by name.
+pub fn reference() -> Vec<(&'static str, String)> {
+    let sets = [
         common::reference(),
         console::reference(),
         datagen::reference(),
         filesystem::reference(),
         kafka::reference(),
-    ]
-    .concat()
+        weir_formats::reference(),
+    ];
+    let tables = sets.into_iter().flatten();
+    let tables = tables.map(|(name, prefix, options)| (name, reference_table(prefix, &options)));
+    tables.chain([("kafka-properties", kafka::properties_table())]).collect()
 }

@@ -3,7 +3,7 @@
 mod java;
 mod table;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -14,7 +14,7 @@ use weir_core::{Changes, ColumnReader, Diagnostic, Field, Result, options};
 pub use java::write_java;
 use table::Table;
 
-use crate::common::{CommonOptions, Reference, put_numbers, take_numbers};
+use crate::common::{Reference, put_numbers, take_numbers};
 
 options! {
     pub struct PrintOptions {
@@ -30,7 +30,6 @@ pub fn reference() -> Reference {
 }
 
 pub fn print(table: &TableSpec, reader: &mut OptionReader<'_>) -> Result<Arc<dyn Sink>> {
-    reader.read::<CommonOptions>("")?;
     let PrintOptions { identifier, to_stderr } = reader.read("")?;
     let prefix = identifier.map_or(String::new(), |identifier| format!("{identifier}> "));
     Ok(Arc::new(Console::Print { columns: table.columns.as_slice().into(), prefix, to_stderr }))
@@ -107,12 +106,21 @@ struct ConsoleWriter {
     rows: u64,
 }
 
+fn show_on(mut stream: impl Write + IsTerminal, text: &[u8]) -> io::Result<()> {
+    // On a terminal the cursor stands at the start of the status line, which the rows replace.
+    const ERASE_LINE: &[u8] = b"\x1b[K";
+    if stream.is_terminal() {
+        stream.write_all(ERASE_LINE)?;
+    }
+    stream.write_all(text)?;
+    stream.flush()
+}
+
 impl ConsoleWriter {
     fn show(&self, text: &[u8]) -> Result<()> {
-        let show = |stream: &mut dyn Write| stream.write_all(text).and_then(|()| stream.flush());
         match self.console {
-            Console::Print { to_stderr: true, .. } => show(&mut io::stderr().lock()),
-            _ => show(&mut io::stdout().lock()),
+            Console::Print { to_stderr: true, .. } => show_on(io::stderr().lock(), text),
+            _ => show_on(io::stdout().lock(), text),
         }
         .map_err(|error| Diagnostic::new(format!("cannot print the results: {error}")))
     }

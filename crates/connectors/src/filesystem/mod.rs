@@ -50,7 +50,6 @@ struct FileTable {
 impl FileTable {
     fn new(table: &TableSpec, reader: &mut OptionReader<'_>) -> Result<Self> {
         let FileOptions { path, null_partition, .. } = reader.read("")?;
-        reader.allow::<CommonOptions>("");
         reader.allow::<FileSourceOptions>("");
         reader.allow::<FileSinkOptions>("");
         let root = local_path(&path).map_err(|problem| reader.invalid("path", problem))?;

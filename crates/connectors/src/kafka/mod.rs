@@ -8,6 +8,7 @@ mod table;
 
 use weir_core::options::OptionSet;
 
+pub use client::properties_table;
 pub use sink::sink;
 pub use source::source;
 pub use table::Flavour;

@@ -10,7 +10,7 @@ use weir_formats::{Format, RecordFormat};
 
 use super::client::Properties;
 use super::options::{KafkaOptions, SinkOptions, SourceOptions, ValueFields};
-use crate::common::{CommonOptions, whole_match};
+use crate::common::whole_match;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavour {
@@ -112,7 +112,6 @@ impl KafkaTable {
         flavour: Flavour,
         reader: &mut OptionReader<'_>,
     ) -> Result<Self> {
-        reader.allow::<CommonOptions>("");
         reader.allow::<SourceOptions>("");
         reader.allow::<SinkOptions>("");
         let options: KafkaOptions = reader.read("")?;

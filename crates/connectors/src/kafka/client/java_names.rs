@@ -113,3 +113,19 @@ pub const JAVA_PROPERTIES: &[(&str, Fate)] = &[
 pub fn fate(name: &str) -> Option<Fate> {
     JAVA_PROPERTIES.iter().find(|(known, _)| *known == name).map(|(_, fate)| *fate)
 }
+
+/// The properties by what becomes of them, for the manual.
+pub fn properties_table() -> String {
+    let row = |heading: &str, has: fn(Fate) -> bool| {
+        let names = JAVA_PROPERTIES.iter().filter(|(_, fate)| has(*fate));
+        let names: Vec<_> = names.map(|(name, _)| format!("`{name}`")).collect();
+        format!("| {heading} | {} |\n", names.join(", "))
+    };
+    [
+        "| Outcome | Properties |\n|---|---|\n".into(),
+        row("Applied", |fate| matches!(fate, Renamed(_) | Same | Interpreted)),
+        row("Accepted, and not needed", |fate| fate == NotNeeded),
+        row("Refused", |fate| matches!(fate, Refused(_))),
+    ]
+    .concat()
+}

@@ -15,6 +15,7 @@ use rdkafka::producer::Producer as _;
 
 pub use cluster::{Partition, Survey};
 pub use health::Health;
+pub use java_names::properties_table;
 pub use properties::{Properties, Reset};
 
 pub type Consumer = rdkafka::consumer::BaseConsumer<Health>;

@@ -14,7 +14,6 @@ use weir_core::{Result, TypeKind};
 
 use super::options::{Guarantee, SinkOptions};
 use super::table::{Flavour, KafkaTable, headers_type};
-use crate::common::CommonOptions;
 use sender::Sender;
 
 pub fn sink(
@@ -23,7 +22,6 @@ pub fn sink(
     reader: &mut OptionReader<'_>,
 ) -> Result<Arc<dyn Sink>> {
     let table = KafkaTable::read(table, flavour, reader)?;
-    reader.read::<CommonOptions>("")?;
     let options = reader.read("")?;
     table.value.format.encoder(&table.value.fields)?;
     Ok(Arc::new(KafkaSink(Arc::new(Output { table, options }))))
