@@ -23,6 +23,7 @@ from engines import Flink, Job, run_on_weir
 from model import Group, Outcome, Query
 
 UNEXPLAINED = "UNEXPLAINED"
+SAME = ("same, and empty", "same")
 SHOWN_ROWS = 3
 
 
@@ -50,7 +51,7 @@ def verdict(generator: ModuleType, query: Query, flink: Outcome, weir: Outcome) 
     if flink.unmatched_retractions:
         return "not compared: Flink retracts a row that it never gave"
     if not weir.error and weir.rows == flink.rows:
-        return "same" if flink.rows else "same, and empty"
+        return SAME[bool(flink.rows)]
     reason = generator.explain(query, flink, weir)
     return f"known difference: {reason}" if reason else UNEXPLAINED
 
@@ -93,13 +94,19 @@ def main() -> int:
             else:
                 tally[found] += 1
 
-    # The queries of one Flink job share operators, which has faults of its own.
     if flink.command:
-        flink.run([Job(g, [n]) for _, g, n, _, _ in suspects if not flink.ran_alone(g, n)])
+        # The queries of one Flink job share operators, which has faults of its own.
+        jobs = [Job(g, [n]) for _, g, n, _, _ in suspects if not flink.ran_alone(g, n)]
+        batches = [(g.as_batch, n) for _, g, n, _, _ in suspects if g.as_batch]
+        flink.run(jobs + [Job(g, [n]) for g, n in batches if not flink.known(g, n)])
     for seed, group, number, script, actual in suspects:
         expected = flink.known(group, number)
         assert expected is not None
-        found = verdict(generator, group.queries[number], expected, actual)
+        query = group.queries[number]
+        found = verdict(generator, query, expected, actual)
+        second = flink.known(group.as_batch, number) if group.as_batch else None
+        if found == UNEXPLAINED and second and verdict(generator, query, second, actual) in SAME:
+            found = "Flink's streaming result is wrong: its batch result is Weir's"
         tally[found] += 1
         if found == UNEXPLAINED:
             print(f"seed {seed}, query {number}: {script}", *describe(expected, actual), sep="\n  ")

@@ -25,6 +25,8 @@ class Group:
     """Settings and tables. `${data}` stands for the folder that holds the files."""
     queries: list[Query]
     batch: bool = False
+    as_batch: "Group | None" = None
+    """The same queries over the tables' final rows, in batch mode, for a second opinion."""
 
     def write_files(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

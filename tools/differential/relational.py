@@ -361,17 +361,23 @@ class Generator:
 
 def generate(rng: Random) -> Group:
     batch = rng.random() < 0.15
-    files, setup = tables.create(rng, batch)
+    rows = tables.events(rng), tables.events(rng), tables.changes(rng)
     queries = []
     for _ in range(QUERIES_PER_GROUP):
         # Each query has a seed of its own, so that changing one operator keeps the other queries.
         generator = Generator(Random(rng.getrandbits(64)), batch)
-        rows = generator.relation(generator.rng.choice([1, 1, 2, 2, 2, 3]))
-        columns = tuple(column.name for column in rows.columns)
-        queries.append(Query(rows.sql, columns, rows.inserts_only or batch))
-    return Group(files, setup, queries, batch)
+        result = generator.relation(generator.rng.choice([1, 1, 2, 2, 2, 3]))
+        columns = tuple(column.name for column in result.columns)
+        queries.append(Query(result.sql, columns, result.inserts_only or batch))
+    as_batch = Group(*tables.declare(*rows, batch=True), queries, batch=True)
+    if batch:
+        return as_batch
+    return Group(*tables.declare(*rows, batch=False), queries, as_batch=as_batch)
 
 
 def explain(query: Query, flink: Outcome, weir: Outcome) -> str | None:
-    del query, flink, weir
+    if "SESSION_END" in query.sql and " JOIN " in query.sql and not weir.error:
+        bounds = [row.rstrip("]").split(", ")[-2:] for row in set(flink.rows) - set(weir.rows)]
+        if any(end == start for _, end in bounds for start, _ in bounds):
+            return "Flink closes a session before a row exactly one gap later can join it"
     return None

@@ -79,16 +79,25 @@ def changes(rng: Random) -> list[Row]:
     return log
 
 
-def create(rng: Random, batch: bool) -> tuple[dict[str, str], str]:
-    """The files, and the statements that declare `a`, `b` and, in streaming mode, `log`."""
+def final_rows(log: list[Row]) -> list[Row]:
+    rows: list[Row] = []
+    for change in log:
+        rows = [row for row in rows if row != change["before"]]
+        if isinstance(change["after"], dict):
+            rows.append(change["after"])
+    return rows
+
+
+def declare(a: list[Row], b: list[Row], log: list[Row], batch: bool) -> tuple[dict[str, str], str]:
+    """The files, and the statements that declare them. A batch job reads the log's final rows."""
     columns = ", ".join(f"{column.name} {column.type.value}" for column in COLUMNS)
     tables = [
-        ("a", events(rng), "json", "WATERMARK FOR ts AS ts - INTERVAL '30' SECOND"),
-        ("b", events(rng), "json", "WATERMARK FOR ts AS ts - INTERVAL '30' SECOND"),
+        ("a", a, "json", "WATERMARK FOR ts AS ts - INTERVAL '30' SECOND"),
+        ("b", b, "json", "WATERMARK FOR ts AS ts - INTERVAL '30' SECOND"),
         (
             "log",
-            changes(rng),
-            "debezium-json",
+            final_rows(log) if batch else log,
+            "json" if batch else "debezium-json",
             "WATERMARK FOR ts AS ts - INTERVAL '5' MINUTE, PRIMARY KEY (id) NOT ENFORCED",
         ),
     ]

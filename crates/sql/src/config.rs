@@ -122,6 +122,7 @@ impl TableConfig {
             context: self.context()?,
             batch: self.runtime_mode == RuntimeMode::Batch,
             state_ttl: self.state_ttl,
+            repeated_changes: self.cdc_events_duplicate,
             early_fire: self.early_fire_delay.filter(|_| self.early_fire),
         })
     }

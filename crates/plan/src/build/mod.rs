@@ -26,6 +26,8 @@ pub struct Builder {
     pub batch: bool,
     pub state_ttl: Duration,
     pub early_fire: Option<Duration>,
+    /// Whether a changelog table may deliver a change twice.
+    pub repeated_changes: bool,
 }
 
 impl Builder {

@@ -19,7 +19,7 @@ pub fn rewrite(builder: &Builder, roots: &[Rel]) -> Result<Vec<Rel>> {
         roots.iter().map(|root| pushdown.push(root, vec![])).collect::<Result<_>>()?;
     let roots = transform(&roots, |rel, inputs| Ok(Builder::keyed(&rel.with_inputs(inputs))))?;
     let roots = transform(&roots, |rel, inputs| Ok(simplified(builder, rel, inputs)))?;
-    let roots = merge::merge_calcs(&prune::prune(&roots)?)?;
+    let roots = merge::merge_calcs(&prune::prune(builder, &roots)?)?;
     repeatable::make_retractions_match(builder, &roots)
 }
 

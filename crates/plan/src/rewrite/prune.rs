@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use weir_core::connector::ReadRequest;
+use weir_core::connector::{ChangelogMode, ReadRequest};
 use weir_core::{Field, Result, SqlType, TypeKind};
 use weir_expr::Expr;
 
 use crate::columns::{column_numbers, passed_on};
-use crate::exprs::{Path, as_path, replace};
+use crate::exprs::{Path, as_path, columns_of, replace};
 use crate::rel::{RelId, in_order, transform};
-use crate::{Calc, Join, Op, Rel, Scan, Unnest};
+use crate::{Builder, Calc, Join, Op, Rel, Scan, Unnest};
 
 /// Paths, none of which lies within another.
 #[derive(Clone, Default)]
@@ -88,17 +88,18 @@ fn descend(row: Expr, fields: &[usize]) -> Expr {
 
 /// An operator without the work that nothing needs, still over its old inputs.
 struct Trimmed {
-    op: Op,
+    /// `None` if nothing is left of it.
+    op: Option<Op>,
     /// What the columns that it makes itself were.
     own: Vec<Path>,
     inputs: Vec<Need>,
 }
 
-pub fn prune(roots: &[Rel]) -> Result<Vec<Rel>> {
+pub fn prune(builder: &Builder, roots: &[Rel]) -> Result<Vec<Rel>> {
     let mut needs: HashMap<RelId, Need> = HashMap::new();
     let mut trimmed = HashMap::new();
     for rel in in_order(roots).iter().rev() {
-        let trim = trim(rel, &needs.remove(&rel.id()).unwrap_or_default());
+        let trim = trim(builder, rel, &needs.remove(&rel.id()).unwrap_or_default());
         for (input, need) in rel.inputs.iter().zip(&trim.inputs) {
             let all = needs.entry(input.id()).or_default();
             need.0.iter().for_each(|path| all.add(path.clone()));
@@ -109,7 +110,7 @@ pub fn prune(roots: &[Rel]) -> Result<Vec<Rel>> {
     Ok(pruned.into_iter().map(|pruned| pruned.rel).collect())
 }
 
-fn trim(rel: &Rel, need: &Need) -> Trimmed {
+fn trim(builder: &Builder, rel: &Rel, need: &Need) -> Trimmed {
     let passed = passed_on(&rel.op, &rel.inputs);
     let mut own: Vec<Path> = (passed..rel.width()).map(|column| vec![column]).collect();
     let mut op = rel.op.clone();
@@ -123,7 +124,7 @@ fn trim(rel: &Rel, need: &Need) -> Trimmed {
         }
         Op::Union => {
             let own = need.0.iter().cloned().collect();
-            return Trimmed { op, own, inputs: vec![need.clone(); rel.inputs.len()] };
+            return Trimmed { op: Some(op), own, inputs: vec![need.clone(); rel.inputs.len()] };
         }
         Op::Aggregate(aggregate) => {
             trim_calls(&mut aggregate.calls, aggregate.keys.len(), need, &mut own);
@@ -142,10 +143,13 @@ fn trim(rel: &Rel, need: &Need) -> Trimmed {
         _ => {}
     }
     let width = rel.inputs.first().map_or(0, Rel::width);
-    if !does_nothing(&op) {
-        let numbers = column_numbers(&mut op).into_iter();
-        numbers.for_each(|(side, column)| read.add(vec![side * width + *column]));
-    }
+    let mut op = Some(op).filter(|op| match op {
+        Op::Over(over) => !over.calls.is_empty(),
+        Op::Normalize { .. } => builder.repeated_changes || !retracts_exactly(&rel.inputs[0], need),
+        _ => true,
+    });
+    let numbers = op.iter_mut().flat_map(column_numbers);
+    numbers.for_each(|(side, column)| read.add(vec![side * width + *column]));
     let mut inputs = vec![Need::default(); rel.inputs.len()];
     for mut path in read.0 {
         let side = usize::from(path[0] >= width);
@@ -155,8 +159,13 @@ fn trim(rel: &Rel, need: &Need) -> Trimmed {
     Trimmed { op, own, inputs }
 }
 
-fn does_nothing(op: &Op) -> bool {
-    matches!(op, Op::Over(over) if over.calls.is_empty())
+/// Whether a table's own retractions repeat the needed columns. Metadata belongs to the change,
+/// and so differs between a row and its retraction.
+fn retracts_exactly(rel: &Rel, need: &Need) -> bool {
+    let Op::Scan(scan) = &rel.op else { return false };
+    let mut read = need.0.iter().flat_map(|path| columns_of(&scan.columns[path[0]]));
+    scan.source.changelog() == ChangelogMode::Retract
+        && read.all(|column| column < scan.request.columns.len())
 }
 
 /// A column that copies a `ROW` becomes one column for each field that is needed.
@@ -179,9 +188,7 @@ fn rebuild(rel: &Rel, trimmed: &Trimmed, inputs: Vec<Pruned>) -> Pruned {
     let Trimmed { op, own, inputs: needs } = trimmed;
     let inputs: Vec<_> =
         inputs.iter().zip(needs).map(|(input, need)| input.narrowed(need)).collect();
-    if does_nothing(op) {
-        return inputs[0].clone();
-    }
+    let Some(op) = op else { return inputs[0].clone() };
     let width = rel.inputs.first().map_or(0, Rel::width);
     let (mut paths, mut fields) = (vec![], vec![]);
     for (side, input) in inputs.iter().enumerate().take(2) {

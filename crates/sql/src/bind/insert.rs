@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use weir_core::connector::{ChangelogMode, Sink, TableSpec};
-use weir_core::{Diagnostic, Result, Span};
+use weir_core::{Diagnostic, Result, Span, SqlType, TypeKind};
 use weir_expr::{Expr, can_assign};
 use weir_plan::{Aggregation, Grouping, Op, Rank, Rel, Write};
 
@@ -121,9 +121,7 @@ impl Binder<'_> {
                 .ok_or_else(|| Diagnostic::internal("a computed target"))?;
             let value = match (constant(column), given.iter().position(|given| given == name)) {
                 (Some((_, value)), _) => value.clone(),
-                (None, Some(place)) if can_assign(&query.fields[place].ty, &ty) => {
-                    query.column(place)
-                }
+                (None, Some(place)) if fits(&query.fields[place].ty, &ty) => query.column(place),
                 (None, Some(place)) => {
                     let (from, types) = (&query.fields[place], format!("is {}", ty.kind));
                     return Err(Diagnostic::new(format!(
@@ -249,6 +247,15 @@ impl Binder<'_> {
             self.builder.aggregate(rows, Aggregation { grouping, calls, ttl: [None; 2] })?;
         Ok(grouped.project(grouped.columns().split_off(key.len()), &rows.names()))
     }
+}
+
+/// As in Flink, an integer column takes no fraction and no `BIGINT` that it may be too small for.
+fn fits(value: &SqlType, column: &SqlType) -> bool {
+    let narrows = match value.kind {
+        TypeKind::BigInt => column.kind != TypeKind::BigInt,
+        ref other => other.is_numeric() && !other.is_integer(),
+    };
+    can_assign(value, column) && !(narrows && column.kind.is_integer())
 }
 
 fn cause_of_updates(rel: &Rel) -> String {

@@ -145,7 +145,10 @@ impl Binder<'_> {
             vec![],
             &names,
         );
-        let repeats = changelog == ChangelogMode::Retract && self.config.cdc_events_duplicate;
+        // Pruning takes this out again if it was only for metadata that the query does not use.
+        let has_metadata = table.columns.iter().any(|column| column.metadata_key().is_some());
+        let repeats =
+            changelog == ChangelogMode::Retract && (self.builder.repeated_changes || has_metadata);
         if let (true, Some(key)) = (changelog == ChangelogMode::Upsert || repeats, rel.keys.first())
         {
             rel = rel.then(Op::Normalize { key: key.clone() });

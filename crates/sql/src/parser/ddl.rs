@@ -180,6 +180,9 @@ impl Cursor<'_, '_> {
         }
         if self.eat("CATALOG") {
             let name = self.ident()?;
+            if self.at("RESET") {
+                return Err(self.unsupported("ALTER CATALOG .. RESET"));
+            }
             let options = match self.expect_one_of(&[("SET", true), ("COMMENT", false)])? {
                 true => self.options()?,
                 false => self.string().map(|_| Options::default())?,

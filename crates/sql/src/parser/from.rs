@@ -62,8 +62,11 @@ impl Cursor<'_, '_> {
             let kind = TableKind::Match(table.into(), self.match_recognize()?.into());
             table = TableRef { kind, alias: self.table_alias()?, as_of: None, span };
         }
-        if self.at("TABLESAMPLE") {
-            return Err(self.unsupported("TABLESAMPLE"));
+        if let Some(clause) = ["TABLESAMPLE", "PIVOT", "UNPIVOT", "CROSS APPLY", "OUTER APPLY"]
+            .iter()
+            .find(|c| self.at(c))
+        {
+            return Err(self.unsupported(clause));
         }
         Ok(table)
     }

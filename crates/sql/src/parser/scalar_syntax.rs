@@ -3,8 +3,8 @@
 use sqlparser::ast::helpers::attached_token::AttachedToken;
 use sqlparser::ast::{
     CaseWhen, CastKind, DataType, Expr, Function, FunctionArg, FunctionArgExpr,
-    FunctionArgumentList, FunctionArguments, Ident, ObjectName, TimezoneInfo, TypedString,
-    UnaryOperator, Value, WindowType,
+    FunctionArgumentList, FunctionArguments, Ident, Interval, ObjectName, TimezoneInfo,
+    TypedString, UnaryOperator, Value, WindowType,
 };
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Span, Token};
@@ -33,6 +33,17 @@ impl Cursor<'_, '_> {
                 let data_type = DataType::Timestamp(None, TimezoneInfo::WithTimeZone);
                 let literal = TypedString { data_type, value, uses_odbc_syntax: false };
                 return Ok(Some(Expr::TypedString(literal)));
+            }
+            ("INTERVAL", Token::SingleQuotedString(_)) if self.ends_at_to() => {
+                return self.interval_before_to().map(Some);
+            }
+            ("_UTF", Token::Minus) | ("_UTF8" | "_UTF16" | "_UTF16LE" | "_LATIN1", _) => {
+                // All text is Unicode, whichever character set a literal names.
+                let is_text =
+                    |ahead: &usize| matches!(self.token_at(*ahead), Token::SingleQuotedString(_));
+                let Some(ahead) = (1..5).find(is_text) else { return Ok(None) };
+                self.skip(ahead);
+                return Ok(Some(Expr::Value(self.scalar(Parser::parse_value)?)));
             }
             ("ARRAY" | "MAP" | "MULTISET", Token::LBracket) => {
                 self.skip(2);
@@ -72,6 +83,17 @@ impl Cursor<'_, '_> {
     }
 
     pub(super) fn special_infix(&mut self, left: &Expr, precedence: u8) -> Result<Option<Expr>> {
+        let likes = [
+            ("LIKE", ("LIKE", false)),
+            ("NOT LIKE", ("LIKE", true)),
+            ("SIMILAR TO", ("SIMILAR TO", false)),
+            ("NOT SIMILAR TO", ("SIMILAR TO", true)),
+        ];
+        if let Some((name, negated)) = self.choose(&likes) {
+            let mut args = vec![left.clone(), self.operand(OPERAND)?];
+            args.extend(self.after("ESCAPE", |c| c.operand(OPERAND))?);
+            return self.test(name, negated, args);
+        }
         let forms = [
             ("BETWEEN SYMMETRIC", (false, true)),
             ("NOT BETWEEN SYMMETRIC", (true, true)),
@@ -79,16 +101,40 @@ impl Cursor<'_, '_> {
             ("NOT BETWEEN ASYMMETRIC", (true, false)),
         ];
         let Some((negated, symmetric)) = self.choose(&forms) else { return Ok(None) };
-        self.check_depth(left)?;
         let low = self.operand(precedence)?;
         self.expect("AND")?;
         let args = vec![left.clone(), low, self.operand(precedence)?];
-        let name = if symmetric { "BETWEEN SYMMETRIC" } else { "BETWEEN" };
+        self.test(if symmetric { "BETWEEN SYMMETRIC" } else { "BETWEEN" }, negated, args)
+    }
+
+    fn test(&self, name: &str, negated: bool, args: Vec<Expr>) -> Result<Option<Expr>> {
+        self.check_depth(&args[0])?;
         let test = Expr::Function(self.call_since(Span::empty(), name, args));
         Ok(Some(if negated {
             Expr::UnaryOp { op: UnaryOperator::Not, expr: test.into() }
         } else {
             test
+        }))
+    }
+
+    /// Whether the `TO` after an interval belongs to a `FLOOR` or `CEIL` around it.
+    fn ends_at_to(&self) -> bool {
+        let ranges = ["YEAR MONTH", "DAY HOUR MINUTE SECOND"];
+        let continues = |units: &&str| {
+            let mut units = units.split(' ');
+            units.any(|unit| self.word_at(2, unit)) && units.any(|unit| self.word_at(4, unit))
+        };
+        self.word_at(3, "TO") && !ranges.iter().any(continues)
+    }
+
+    fn interval_before_to(&mut self) -> Result<Expr> {
+        self.skip(1);
+        Ok(Expr::Interval(Interval {
+            value: Expr::Value(self.scalar(Parser::parse_value)?).into(),
+            leading_field: Some(self.scalar(Parser::parse_date_time_field)?),
+            leading_precision: None,
+            last_field: None,
+            fractional_seconds_precision: None,
         }))
     }
 

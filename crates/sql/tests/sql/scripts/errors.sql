@@ -37,6 +37,7 @@ SELECT * FROM orders o JOIN customers FOR SYSTEM_TIME AS OF o.seen c ON c.id = o
 SELECT /*+ STATE_TTL('order' = '1 d') */ COUNT(*) FROM orders;
 INSERT INTO payments SELECT id, SUM(amount), MAX(ts) FROM orders GROUP BY id;
 INSERT INTO payments SELECT id, item, ts FROM orders;
+INSERT INTO payments SELECT amount, amount, ts FROM orders;
 SET 'table.exec.emit.late-fire.enabled' = 'true';
 SET table.exec.state.ttl = soon;
 SELECT 'never closed;

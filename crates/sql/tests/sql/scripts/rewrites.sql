@@ -30,3 +30,8 @@ SELECT id FROM (SELECT id, SUM(amount) OVER (ORDER BY ts) FROM orders);
 SELECT COUNT(*) FROM (SELECT item, MAX(amount) FROM orders GROUP BY item);
 -- A retraction repeats the value that its row was given.
 SELECT item, COUNT(*), NOW() FROM orders GROUP BY item;
+-- So does one whose metadata has changed, but only if that is used.
+ALTER TABLE customers SET ('changelog' = 'retract');
+ALTER TABLE customers ADD changed TIMESTAMP_LTZ(3) METADATA FROM 'timestamp';
+SELECT name, changed FROM customers;
+SELECT name FROM customers;

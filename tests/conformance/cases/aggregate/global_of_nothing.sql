@@ -1,0 +1,23 @@
+-- A global aggregate over no rows gives no row.
+
+CREATE TABLE orders (
+  order_id INT,
+  customer_id INT,
+  region STRING,
+  product STRING,
+  quantity INT,
+  amount DECIMAL(10, 2),
+  order_time TIMESTAMP(3),
+  WATERMARK FOR order_time AS order_time - INTERVAL '30' SECOND
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_orders.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE printed WITH ('connector' = 'print') AS
+SELECT COUNT(*) AS n FROM orders WHERE amount > 9000 UNION ALL SELECT 7;
+
+-- expect updating
+-- [7]

@@ -1,0 +1,41 @@
+-- The subquery of EXISTS may group its rows.
+
+CREATE TABLE orders (
+  order_id INT,
+  customer_id INT,
+  region STRING,
+  product STRING,
+  quantity INT,
+  amount DECIMAL(10, 2),
+  order_time TIMESTAMP(3),
+  WATERMARK FOR order_time AS order_time - INTERVAL '30' SECOND
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_orders.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE customers (
+  customer_id INT,
+  name STRING,
+  country STRING,
+  tier STRING,
+  referrer_id INT,
+  credit_limit DECIMAL(10, 2)
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_customers.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE printed WITH ('connector' = 'print') AS
+SELECT name FROM customers c WHERE EXISTS (
+  SELECT product FROM orders o WHERE o.customer_id = c.customer_id GROUP BY product HAVING COUNT(*) > 1);
+
+-- expect updating
+-- [Ada]
+-- [Bruno]
+-- [Chen]
+-- [Eli]

@@ -1,0 +1,51 @@
+-- NOT IN over pairs passes a row only if each pair surely differs.
+
+CREATE TABLE orders (
+  order_id INT,
+  customer_id INT,
+  region STRING,
+  product STRING,
+  quantity INT,
+  amount DECIMAL(10, 2),
+  order_time TIMESTAMP(3),
+  WATERMARK FOR order_time AS order_time - INTERVAL '30' SECOND
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_orders.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE payments (
+  payment_id INT,
+  order_id INT,
+  pay_type STRING,
+  paid DECIMAL(10, 2),
+  pay_time TIMESTAMP(3),
+  WATERMARK FOR pay_time AS pay_time - INTERVAL '30' SECOND
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_payments.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE printed WITH ('connector' = 'print') AS
+SELECT order_id FROM orders WHERE (order_id, amount) NOT IN (SELECT order_id, paid FROM payments);
+
+-- expect updating
+-- [14]
+-- [16]
+-- [17]
+-- [20]
+-- [21]
+-- [23]
+-- [27]
+-- [29]
+-- [30]
+-- [31]
+-- [32]
+-- [3]
+-- [5]
+-- [7]
+-- [9]

@@ -1,0 +1,26 @@
+-- LIMIT without ORDER BY only inserts.
+
+CREATE TABLE orders (
+  order_id INT,
+  customer_id INT,
+  region STRING,
+  product STRING,
+  quantity INT,
+  amount DECIMAL(10, 2),
+  order_time TIMESTAMP(3),
+  WATERMARK FOR order_time AS order_time - INTERVAL '30' SECOND
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/ops_orders.csv',
+  'format' = 'csv',
+  'csv.null-literal' = ''
+);
+
+CREATE TABLE printed WITH ('connector' = 'print') AS
+SELECT 1 AS found FROM orders LIMIT 4;
+
+-- expect append
+-- [1]
+-- [1]
+-- [1]
+-- [1]
