@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use weir_core::{Diagnostic, Result, SqlType};
-use weir_expr::Context;
+use weir_expr::{Context, Evaluator, Expr};
 use weir_plan::{JoinTiming, Op, OverOrder, WindowShape};
 use weir_state::Backend;
 
@@ -27,6 +27,12 @@ pub struct Setup<'a> {
     pub batch: bool,
     /// Scoped to this operator.
     pub state: Backend,
+}
+
+impl Setup<'_> {
+    pub(crate) fn condition(&self, test: Option<&Expr>) -> Result<Option<Evaluator>> {
+        test.map(|test| Evaluator::new(std::slice::from_ref(test), self.context)).transpose()
+    }
 }
 
 pub struct Input {
@@ -65,8 +71,8 @@ pub fn build(op: &Op, setup: &Setup<'_>) -> Result<Built> {
         Built::Stateful(Box::new(operator))
     }
     Ok(match op {
-        Op::Calc(calc) => Built::Stateless(Box::new(Calc::new(calc, setup.context)?)),
-        Op::Unnest(unnest) => Built::Stateless(Box::new(Unnest::new(unnest, setup))),
+        Op::Calc(calc) => Built::Stateless(Box::new(Calc::new(calc, setup)?)),
+        Op::Unnest(unnest) => Built::Stateless(Box::new(Unnest::new(unnest, setup)?)),
         Op::Aggregate(aggregate) => stateful(GroupAggregate::new(aggregate, setup)?),
         Op::WindowAssign(window) => match &window.shape {
             WindowShape::Session { gap, partition } => {

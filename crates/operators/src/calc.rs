@@ -1,8 +1,8 @@
 use arrow::array::AsArray;
 use weir_core::{Changes, Result};
-use weir_expr::{Context, Evaluator, Expr, ExprKind};
+use weir_expr::{Evaluator, Expr, ExprKind};
 
-use crate::{START, Step, Transform};
+use crate::{START, Setup, Step, Transform};
 
 /// Filters, then projects.
 pub struct Calc {
@@ -13,11 +13,11 @@ pub struct Calc {
 }
 
 impl Calc {
-    pub fn new(calc: &weir_plan::Calc, context: &Context) -> Result<Self> {
+    pub fn new(calc: &weir_plan::Calc, setup: &Setup<'_>) -> Result<Self> {
         let (mut columns, mut read) = (calc.columns.clone(), vec![]);
         columns.iter_mut().for_each(|column| renumber(column, &mut read));
-        let filter = calc.filter.as_ref().map(|f| Evaluator::new(std::slice::from_ref(f), context));
-        Ok(Self { filter: filter.transpose()?, read, columns: Evaluator::new(&columns, context)? })
+        let filter = setup.condition(calc.filter.as_ref())?;
+        Ok(Self { filter, read, columns: Evaluator::new(&columns, setup.context)? })
     }
 }
 

@@ -1,5 +1,5 @@
 use arrow::array::UInt32Array;
-use weir_core::{Changes, Result};
+use weir_core::{Cells, Changes, ColumnReader, Result};
 use weir_plan::SortKey;
 use weir_state::{Blob, Store};
 
@@ -29,15 +29,26 @@ impl Sort {
     }
 }
 
-/// A stable sort.
+/// A stable sort. It is quick when the rows are in order of an integer first key already.
 pub fn sorted(batch: Changes, order: &[SortKey]) -> Result<Changes> {
-    if order.is_empty() {
-        return Ok(batch);
-    }
+    let Some(first) = order.first() else { return Ok(batch) };
     let (encoder, mut scratch) = (SortKeyEncoder::new(&batch, order), vec![]);
     let mut rows: Vec<u32> = (0..batch.len() as u32).collect();
-    rows.sort_by_cached_key(|row| Blob::from(encoder.encode(*row as usize, &mut scratch)));
-    batch.take(&UInt32Array::from(rows))
+    let column = batch.column(first.column);
+    let leading = match ColumnReader::new(column).cells {
+        Cells::I64(values)
+            if !first.descending && column.null_count() == 0 && values.is_sorted() =>
+        {
+            Some(values)
+        }
+        _ => None,
+    };
+    let may_swap =
+        |a: &u32, b: &u32| leading.is_none_or(|values| values[*a as usize] == values[*b as usize]);
+    for run in rows.chunk_by_mut(may_swap).filter(|run| run.len() > 1) {
+        run.sort_by_cached_key(|row| Blob::from(encoder.encode(*row as usize, &mut scratch)));
+    }
+    if rows.is_sorted() { Ok(batch.clone()) } else { batch.take(&UInt32Array::from(rows)) }
 }
 
 impl Operator for Sort {

@@ -3,20 +3,46 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, Int32Array, UInt32Array};
 use arrow::compute::{take, take_arrays};
 use weir_core::{Changes, ColumnReader, Result, TypeKind};
+use weir_expr::Evaluator;
 
 use crate::{Setup, Step, Transform};
 
 /// Repeats each row for each item of a collection.
 pub struct Unnest {
     plan: weir_plan::Unnest,
+    condition: Option<Evaluator>,
     is_multiset: bool,
 }
 
+/// One row of the output.
+#[derive(Clone, Copy)]
+struct Pick {
+    row: u32,
+    /// The item's index among all the batch's, and its position in its own collection.
+    item: Option<(u32, i32)>,
+}
+
 impl Unnest {
-    pub fn new(plan: &weir_plan::Unnest, setup: &Setup<'_>) -> Self {
-        let is_multiset =
-            matches!(setup.inputs[0].types[plan.collection].kind, TypeKind::Multiset(_));
-        Self { plan: plan.clone(), is_multiset }
+    pub fn new(plan: &weir_plan::Unnest, setup: &Setup<'_>) -> Result<Self> {
+        Ok(Self {
+            plan: plan.clone(),
+            condition: setup.condition(plan.condition.as_ref())?,
+            is_multiset: matches!(
+                setup.inputs[0].types[plan.collection].kind,
+                TypeKind::Multiset(_)
+            ),
+        })
+    }
+
+    fn assemble(&self, batch: &Changes, items: &ArrayRef, picks: &[Pick]) -> Result<Changes> {
+        let repeated = batch.take(&picks.iter().map(|pick| pick.row).collect())?;
+        let mut columns = repeated.columns().to_vec();
+        columns.extend(spread(items, picks.iter().map(|pick| Some(pick.item?.0)).collect())?);
+        if self.plan.ordinality {
+            columns
+                .push(Arc::new(Int32Array::from_iter(picks.iter().map(|pick| Some(pick.item?.1)))));
+        }
+        Ok(repeated.with_columns(columns))
     }
 }
 
@@ -28,29 +54,27 @@ impl Transform for Unnest {
             counts = Some(ColumnReader::new(items.as_struct().column(1)));
             items = items.as_struct().column(0);
         }
-        let (mut rows, mut picked, mut positions) = (vec![], vec![], vec![]);
-        for row in 0..batch.len() {
-            let start = picked.len();
-            for item in
-                ColumnReader::items(lists.value_offsets(), row).filter(|_| lists.is_valid(row))
-            {
-                let copies = counts.as_ref().map_or(1, |counts| counts.int(item));
-                picked.extend((0..copies).map(|_| Some(item as u32)));
-            }
-            positions.extend((1..=picked.len() - start).map(|position| Some(position as i32)));
-            if picked.len() == start && self.plan.outer {
-                picked.push(None);
-                positions.push(None);
-            }
-            rows.resize(picked.len(), row as u32);
+        let mut picks = vec![];
+        for row in (0..batch.len()).filter(|row| lists.is_valid(*row)) {
+            let copies = ColumnReader::items(lists.value_offsets(), row).flat_map(|item| {
+                (0..counts.as_ref().map_or(1, |counts| counts.int(item))).map(move |_| item as u32)
+            });
+            picks.extend(copies.zip(1..).map(|item| Pick { row: row as u32, item: Some(item) }));
         }
-        let repeated = batch.take(&rows.into())?;
-        let mut columns = repeated.columns().to_vec();
-        columns.extend(spread(items, picked)?);
-        if self.plan.ordinality {
-            columns.push(Arc::new(Int32Array::from(positions)));
+        let candidates = self.condition.is_some().then(|| self.assemble(&batch, items, &picks));
+        if let (Some(condition), Some(candidates)) = (&mut self.condition, candidates) {
+            let passes = condition.evaluate(&candidates?)?;
+            let mut passes = passes[0].as_boolean().iter();
+            picks.retain(|_| passes.next().flatten() == Some(true));
         }
-        step.emit(repeated.with_columns(columns));
+        if self.plan.outer {
+            let mut has_item = vec![false; batch.len()];
+            picks.iter().for_each(|pick| has_item[pick.row as usize] = true);
+            let bare = (0..batch.len() as u32).filter(|row| !has_item[*row as usize]);
+            picks.extend(bare.map(|row| Pick { row, item: None }));
+            picks.sort_by_key(|pick| pick.row);
+        }
+        step.emit(self.assemble(&batch, items, &picks)?);
         Ok(())
     }
 }

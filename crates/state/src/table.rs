@@ -87,13 +87,24 @@ impl<S: Part> Table<S> {
     /// Brings a key into memory, with empty state if it is new.
     #[inline]
     pub fn fetch(&mut self, key: Key<'_>) -> Result<Slot> {
-        let places = &self.places;
-        let is_it =
-            |(place, hash): &(u32, u32)| *hash == key.hash && *places[*place].key == *key.bytes;
-        match self.index.find(widen(key.hash), is_it) {
-            Some((place, _)) => Ok(Slot(*place)),
-            None => self.fetch_absent(key),
+        self.in_memory(key).map_or_else(|| self.fetch_absent(key), Ok)
+    }
+
+    /// As [`Self::fetch`], but quicker for a key that has no state. It may still give a slot then.
+    #[inline]
+    pub fn find(&mut self, key: Key<'_>) -> Result<Option<Slot>> {
+        match self.in_memory(key) {
+            None if self.evicted > 0 => self.fetch_absent(key).map(Some),
+            found => Ok(found),
         }
+    }
+
+    #[inline]
+    fn in_memory(&self, key: Key<'_>) -> Option<Slot> {
+        let is_it = |(place, hash): &(u32, u32)| {
+            *hash == key.hash && *self.places[*place].key == *key.bytes
+        };
+        self.index.find(widen(key.hash), is_it).map(|(place, _)| Slot(*place))
     }
 
     /// Fetches a batch of keys. Doing so ahead of the work lets their cache misses overlap.

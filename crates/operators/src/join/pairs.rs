@@ -37,13 +37,9 @@ struct Picks {
 
 impl Pairs {
     pub fn new(plan: &weir_plan::Join, setup: &Setup<'_>) -> Result<Self> {
-        let residual = plan
-            .residual
-            .as_ref()
-            .map(|test| Evaluator::new(std::slice::from_ref(test), setup.context));
         let types = |side: usize| -> &[SqlType] { &setup.inputs[side].types };
         Ok(Self {
-            residual: residual.transpose()?,
+            residual: setup.condition(plan.residual.as_ref())?,
             left_only: matches!(plan.kind, JoinKind::Semi | JoinKind::Anti),
             stored: [0, 1].map(|side| RowBuilder::new(types(side))),
             probes: vec![],

@@ -3,6 +3,7 @@
 mod conformance;
 mod faults;
 mod harness;
+mod layering;
 mod properties;
 mod reference;
 mod restarts;

@@ -3,6 +3,7 @@
 
 mod aggregates;
 mod joins;
+mod patterns;
 mod ranks;
 mod windows;
 
