@@ -149,7 +149,10 @@ fn compare(site: &Site, test: Test, swapped: bool) -> Result<Kernel> {
             ));
         }
         kind if kind.is_nested() || *kind == Null => {
-            return per_row!(site, |a: Value, b: Value| oriented(a.cmp(&b)));
+            let kind = kind.clone();
+            return per_row!(site, |a: Value, b: Value| oriented(
+                in_order(a, &kind).cmp(&in_order(b, &kind))
+            ));
         }
         Boolean | Char(_) | Varchar(_) | Binary(_) | Varbinary(_) => compare_in_arrow,
         Float => compare_numbers::<f32>,
@@ -161,6 +164,22 @@ fn compare(site: &Site, test: Test, swapped: bool) -> Result<Kernel> {
         let (a, b) = (&call.args[usize::from(swapped)], &call.args[usize::from(!swapped)]);
         Ok(Arc::new(BooleanArray::new(bits(test, a, b)?, call.nulls())))
     })
+}
+
+/// Sorts the entries of every map in the value, since their order is no part of it.
+fn in_order(value: Value, kind: &TypeKind) -> Value {
+    let Value::List(parts) = value else { return value };
+    let item = kind.clone().nullable().list_item();
+    let part_kind = |position: usize| match (kind, &item) {
+        (TypeKind::Row(fields), _) => &fields[position].ty.kind,
+        (_, item) => item.as_ref().map_or(kind, |item| &item.kind),
+    };
+    let parts = parts.into_iter().enumerate().map(|(at, part)| in_order(part, part_kind(at)));
+    let mut parts: Box<[_]> = parts.collect();
+    if kind.map_entry().is_some() {
+        parts.sort_unstable();
+    }
+    Value::List(parts)
 }
 
 impl Datum for Operand {

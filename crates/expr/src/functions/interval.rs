@@ -4,9 +4,12 @@ use weir_core::text::{DayAndTime, MILLIS_PER_DAY, civil_from_days};
 use weir_core::{Diagnostic, Result, TypeKind, Value};
 
 use crate::coerce::{convert, unify};
+use crate::decimal::{self, Rounding};
 use crate::function::{Function, Param::*, function, operator};
 use crate::kernel::{Fault, Kernel, Site, binary, for_integer, per_row};
-use crate::time::{WallClock, add_months, unit_millis, unit_months};
+use crate::time::{
+    NANOS_PER_SECOND, WallClock, add_months, epoch_second, unit_millis, unit_months,
+};
 use crate::{Context, Expr, call, cast};
 
 pub fn functions() -> Vec<Function> {
@@ -130,19 +133,25 @@ fn add_units(args: Vec<Expr>, context: &Context) -> Result<Expr> {
 fn difference(site: &Site) -> Result<Kernel> {
     let unit = site.keyword(0)?;
     let clock = WallClock::new(site.kind(1), &Context::default());
-    let (millis, months) = (unit_millis(unit), unit_months(unit));
-    let length = millis.or(months).ok_or_else(|| unknown_unit(unit))?;
+    let nanos = match unit {
+        "NANOSECOND" => Some(1),
+        "MICROSECOND" => Some(1_000),
+        _ => unit_millis(unit).map(|millis| millis * 1_000_000),
+    };
+    let length = nanos.or(unit_months(unit)).ok_or_else(|| unknown_unit(unit))?;
     per_row!(site, |_unit: (), from: i64, to: i64| {
         let (from, to) = (clock.read(from), clock.read(to));
-        let elapsed = match millis {
-            Some(_) => {
-                to.to_ticks(1000).zip(from.to_ticks(1000)).and_then(|(a, b)| a.checked_sub(b))
-            }
-            None => Some(months_between(from, to)),
+        let elapsed = match nanos {
+            Some(_) => epoch_nanos(to) - epoch_nanos(from),
+            None => months_between(from, to).into(),
         };
-        let count = elapsed.and_then(|elapsed| i32::try_from(elapsed / length).ok());
-        count.map(i64::from).ok_or(Fault::Overflow)
+        let count = decimal::divide(elapsed, length.into(), Rounding::TowardsZero);
+        count.and_then(|count| i32::try_from(count).ok()).map(i64::from).ok_or(Fault::Overflow)
     })
+}
+
+fn epoch_nanos(time: DayAndTime) -> i128 {
+    i128::from(epoch_second(time)) * i128::from(NANOS_PER_SECOND) + i128::from(time.nanos)
 }
 
 /// The most months that can be added to the earlier time without passing the later.

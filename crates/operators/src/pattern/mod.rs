@@ -6,6 +6,8 @@ mod automaton;
 mod condition;
 mod memory;
 mod partition;
+#[cfg(test)]
+mod tests;
 
 use weir_core::{Changes, Result};
 use weir_plan::{Clock, Pattern, SortKey};

@@ -133,6 +133,9 @@ impl Binder<'_> {
             (Err(_), [name]) if name.value.eq_ignore_ascii_case("PI") => {
                 (self.call("PI", vec![])?, 1)
             }
+            (Err(_), [name]) if name.value.eq_ignore_ascii_case("UNKNOWN") => {
+                (Expr::null(TypeKind::Boolean), 1)
+            }
             (column, _) => column?,
         };
         let value =

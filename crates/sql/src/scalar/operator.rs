@@ -68,12 +68,6 @@ impl Binder<'_> {
             IsDistinctFrom(a, b) => ("IS NOT DISTINCT FROM", true, vec![a, b]),
             IsNotDistinctFrom(a, b) => ("IS NOT DISTINCT FROM", false, vec![a, b]),
             Between { expr, negated, low, high } => ("BETWEEN", *negated, vec![expr, low, high]),
-            Like { negated, any: false, expr, pattern, escape_char } => {
-                ("LIKE", *negated, with_escape(expr, pattern, escape_char.as_deref()))
-            }
-            SimilarTo { negated, expr, pattern, escape_char } => {
-                ("SIMILAR TO", *negated, with_escape(expr, pattern, escape_char.as_deref()))
-            }
             Tuple(fields) => ("ROW", false, fields.iter().collect()),
             UnaryOp { op: UnaryOperator::Not, expr } => ("NOT", false, vec![expr]),
             UnaryOp { op: UnaryOperator::Minus, expr } => return self.negative(expr),
@@ -144,12 +138,4 @@ impl Binder<'_> {
         args.push(otherwise.map_or(Ok(Expr::null(TypeKind::Null)), |value| self.bind(value))?);
         weir_expr::call("CASE", args, self.scope.context())
     }
-}
-
-fn with_escape<'a>(
-    text: &'a ast::Expr,
-    pattern: &'a ast::Expr,
-    escape: Option<&'a ast::Expr>,
-) -> Vec<&'a ast::Expr> {
-    [text, pattern].into_iter().chain(escape).collect()
 }
