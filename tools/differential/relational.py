@@ -1,5 +1,6 @@
 """Random stacks of relational operators whose final result does not depend on timing."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
@@ -12,6 +13,7 @@ from tables import Column, Type
 
 QUERIES_PER_GROUP = 20
 KEY_TYPES = (Type.INT, Type.BIGINT, Type.STRING)
+SKIPPING_RANK = "BETWEEN 2 AND 4"
 BOUNDS = "window_start, window_end"
 
 Item = tuple[str, Type]
@@ -99,7 +101,9 @@ class Generator:
         if not rows.time:
             return rows
         # Flink refuses a time attribute in many places where a plain timestamp will do.
-        plain = [(f"CAST({s} AS TIMESTAMP(3))" if s == rows.time else s, t) for s, t in rows.items()]
+        plain = [
+            (f"CAST({s} AS TIMESTAMP(3))" if s == rows.time else s, t) for s, t in rows.items()
+        ]
         return self.select(plain, f"({rows.sql})", rows.inserts_only)
 
     def calc(self, depth: int) -> Relation:
@@ -226,13 +230,15 @@ class Generator:
     def top_n(self, depth: int) -> Relation:
         source = self.relation(depth)
         window = f"{self.partition(source)}ORDER BY {self.total_order(source)}"
-        bound = self.rng.choice(["<= 2", "<= 3", "< 6", "BETWEEN 2 AND 4"])
+        bound = self.rng.choice(["<= 2", "<= 3", "< 6", SKIPPING_RANK])
         return self.ranked(source, f"({source.sql})", window, bound)
 
     def deduplicate(self, depth: int) -> Relation:
         del depth
         source = self.table(timed=True)
-        window = f"{self.partition(source)}ORDER BY {source.time} {self.rng.choice(['ASC', 'DESC'])}"
+        window = (
+            f"{self.partition(source)}ORDER BY {source.time} {self.rng.choice(['ASC', 'DESC'])}"
+        )
         rows = self.ranked(source, f"({source.sql})", window, "= 1")
         return replace(rows, time=rows.columns[len(source.columns) - 1].name)
 
@@ -338,8 +344,12 @@ class Generator:
         if not on:
             return left
         kind = self.rng.choice(["INNER", "INNER", "LEFT", "RIGHT"])
-        on += f" AND {right.time} {self.rng.choice(['>', '>='])} {left.time} - {self.seconds(0, 20)}"
-        on += f" AND {right.time} - {self.seconds(15, 60)} {self.rng.choice(['<', '<='])} {left.time}"
+        on += (
+            f" AND {right.time} {self.rng.choice(['>', '>='])} {left.time} - {self.seconds(0, 20)}"
+        )
+        on += (
+            f" AND {right.time} - {self.seconds(15, 60)} {self.rng.choice(['<', '<='])} {left.time}"
+        )
         if self.chance(0.3):
             on += f" AND {self.over(self.untimed(left), self.untimed(right)).condition()}"
         items = self.both(self.untimed(left), self.untimed(right))
@@ -376,8 +386,17 @@ def generate(rng: Random) -> Group:
 
 
 def explain(query: Query, flink: Outcome, weir: Outcome) -> str | None:
-    if "SESSION_END" in query.sql and " JOIN " in query.sql and not weir.error:
-        bounds = [row.rstrip("]").split(", ")[-2:] for row in set(flink.rows) - set(weir.rows)]
+    if weir.error:
+        return None
+    only_flink = set(flink.rows) - set(weir.rows)
+    if "SESSION_END" in query.sql and " JOIN " in query.sql:
+        bounds = [row.rstrip("]").split(", ")[-2:] for row in only_flink]
         if any(end == start for _, end in bounds for start, _ in bounds):
             return "Flink closes a session before a row exactly one gap later can join it"
+    if re.search(r"EXCEPT ALL\nSELECT \w+, ", query.sql) and not only_flink:
+        return "Flink drops the unselected columns of EXCEPT ALL before it compares rows"
+    # A batch job gives a global aggregate a row even without input, so it cannot settle this one.
+    skips_places = "FROM log" in query.sql and SKIPPING_RANK in query.sql
+    if skips_places and "GROUP BY" not in query.sql and not weir.rows and len(flink.rows) == 1:
+        return "Flink keeps rows that have left a Top-N which skips its first places"
     return None

@@ -69,6 +69,18 @@ pub fn conjuncts(expr: &Expr) -> Vec<Expr> {
     }
 }
 
+/// The conjuncts, and before a choice the equalities that all its branches have: they may be keys.
+pub fn factored(expr: &Expr) -> Vec<Expr> {
+    let with_shared = |term: Expr| {
+        let mut branches = term.as_call("OR").unwrap_or_default().iter().map(conjuncts);
+        let mut shared = branches.next().unwrap_or_default();
+        shared.retain(|e| as_equality(e).is_some() && e.is_deterministic() && !e.can_fail());
+        branches.for_each(|branch| shared.retain(|equality| branch.contains(equality)));
+        shared.into_iter().chain([term])
+    };
+    conjuncts(expr).into_iter().flat_map(with_shared).collect()
+}
+
 pub fn conjunction(mut terms: Vec<Expr>) -> Option<Expr> {
     if terms.len() < 2 {
         return terms.pop();

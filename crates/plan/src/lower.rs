@@ -1,5 +1,6 @@
 //! Flattens a finished plan for the runtime.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use weir_core::Result;
@@ -7,11 +8,12 @@ use weir_expr::Expr;
 
 use crate::exprs::{as_column, conjunction, conjuncts};
 use crate::properties::is_updating;
-use crate::rel::transform;
+use crate::rel::{RelId, in_order, transform};
 use crate::{Builder, Calc, JobPlan, Join, JoinTiming, Node, NodeId, Op, Rel, state_id};
 
 pub fn lower(builder: &Builder, roots: &[Rel]) -> Result<JobPlan> {
     let mut nodes: Vec<Node> = vec![];
+    let unnormalized = unnormalized(roots);
     transform(roots, |rel, inputs: Vec<NodeId>| {
         if is_identity(rel) {
             return Ok(inputs[0]);
@@ -25,7 +27,7 @@ pub fn lower(builder: &Builder, roots: &[Rel]) -> Result<JobPlan> {
         };
         nodes.push(node(guard_conditions(builder, rel.op.clone())?, inputs, updating, state_ttl));
         // In batch mode nothing sees a passing result, on which an expression might fail.
-        if builder.batch && updating && !matches!(rel.op, Op::Scan(_)) {
+        if builder.batch && updating && !unnormalized.contains(&rel.id()) {
             nodes.push(node(Op::Consolidate, vec![nodes.len() - 1], false, vec![None]));
         }
         Ok(nodes.len() - 1)
@@ -47,6 +49,14 @@ fn guard_conditions(builder: &Builder, mut op: Op) -> Result<Op> {
         *condition = conjunction(terms);
     }
     Ok(op)
+}
+
+/// The scans and filters whose changes make sense only to the `Normalize` that follows them.
+fn unnormalized(roots: &[Rel]) -> HashSet<RelId> {
+    let order = in_order(roots);
+    let normalizers = order.iter().filter(|rel| matches!(rel.op, Op::Normalize { .. }));
+    let upstream = |rel| std::iter::successors(Some(rel), |rel: &&Rel| rel.inputs.first()).skip(1);
+    normalizers.flat_map(upstream).map(Rel::id).collect()
 }
 
 fn is_identity(rel: &Rel) -> bool {

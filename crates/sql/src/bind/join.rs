@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use weir_core::{Diagnostic, Result, TypeKind};
 use weir_expr::Expr;
-use weir_plan::exprs::{as_column, renumber, replace};
+use weir_plan::exprs::{as_column, factored, renumber, replace};
 use weir_plan::{JoinKind, JoinTiming, Rel, TimeKind, Ttl};
 
 use super::block::{Block, Clause, Slot};
@@ -80,7 +80,9 @@ impl Binder<'_> {
         }
         let rel = match (&join.right.as_of, on.last()) {
             (Some(time), _) => self.temporal_join(join, left, &right.rel, time, on)?,
-            _ if block.slots.is_empty() => self.builder.join(inputs, join.kind, on, ttl)?,
+            _ if block.slots.is_empty() => {
+                self.builder.join(inputs, join.kind, on.iter().flat_map(factored).collect(), ttl)?
+            }
             (None, Some(condition)) if join.kind == JoinKind::Inner => {
                 let mut stage = Stage::new(&block);
                 stage.filter(self, condition)?;

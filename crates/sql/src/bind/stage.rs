@@ -6,7 +6,7 @@ use weir_core::{Diagnostic, Result};
 use weir_expr::aggregate::AggregateCall;
 use weir_expr::{Expr, ExprKind};
 use weir_plan::Rel;
-use weir_plan::exprs::{as_column, conjuncts};
+use weir_plan::exprs::{as_column, factored};
 
 use super::Binder;
 use super::block::{Block, Slot};
@@ -95,7 +95,7 @@ impl<'b> Stage<'b> {
         let has_subquery =
             |term: &Expr| term.any(&mut |e| matches!(block.slot(e), Some(Slot::Subquery(_))));
         let (mut later, mut plain) = (vec![], vec![]);
-        for term in conjuncts(condition) {
+        for term in factored(condition) {
             if has_subquery(&term) { &mut later } else { &mut plain }.push(term);
         }
         let plain = self.lower_all(binder, &plain)?;

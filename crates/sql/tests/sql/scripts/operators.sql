@@ -51,3 +51,5 @@ INSERT INTO customers SELECT customer, item, ts FROM orders ON CONFLICT DO NOTHI
 -- Batch mode.
 SET 'execution.runtime-mode' = 'batch';
 SELECT item, COUNT(*) AS n FROM orders GROUP BY item ORDER BY n DESC LIMIT 3;
+SELECT name FROM customers WHERE id > 1;
+INSERT INTO payments SELECT * FROM payments /*+ OPTIONS('changelog' = 'retract') */;

@@ -19,6 +19,8 @@ SELECT * FROM (
 SELECT o.id FROM orders o, payments p WHERE o.id = p.id AND CAST(o.item AS INT) > 1 AND p.paid > 0;
 -- A filter on the padded side makes an outer join an inner one.
 SELECT o.id FROM orders o FULL JOIN payments p ON o.id = p.id WHERE p.paid > o.amount;
+-- An equality in every branch of an OR is a key.
+SELECT o.id FROM orders o, payments p WHERE (o.id = p.id AND paid > amount) OR (o.id = p.id AND item = 'a');
 -- An expression is not computed twice for the sake of merging.
 SELECT u FROM (SELECT UPPER(item) AS u FROM orders) WHERE u <> 'A';
 -- What is written twice is computed once, and filters stop at it.
