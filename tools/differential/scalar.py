@@ -28,7 +28,9 @@ KNOWN = [
 def expression(rng: Random, kind: str, depth: int) -> str:
     if depth == 0 or kind not in FORMS:
         return rng.choice(LEAVES[kind])
-    chosen = rng.choice([*FORMS[kind], f"CASE WHEN {{bool}} THEN {{{kind}}} <|ELSE {{{kind}}} >END"])
+    chosen = rng.choice(
+        [*FORMS[kind], f"CASE WHEN {{bool}} THEN {{{kind}}} <|ELSE {{{kind}}} >END"]
+    )
     form = CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), chosen)
     return HOLE.sub(lambda hole: expression(rng, hole[1], rng.randrange(depth)), form)
 

@@ -17,7 +17,35 @@ TIMESTAMPS = [
     "2024-11-03 01:30:00",
     "2024-12-30 00:00:00",
 ]
-TEXTS = ["", " ", "a", "ab", ",", "a,b,,c,", "Hello World", "  padded ", "straße É", "数据 流", "l.l"]
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "ab",
+    ",",
+    "a,b,,c,",
+    "Hello World",
+    "  padded ",
+    "straße É",
+    "数据 流",
+    "l.l",
+]
+NUMBERS = [
+    "0",
+    "1",
+    "42",
+    " 42 ",
+    "+7",
+    "-007",
+    "3.99",
+    "-3.995",
+    "1e3",
+    ".5",
+    "5.",
+    "300",
+    "70000",
+]
+NOT_NUMBERS = ["", "-", "1,000", "NaN", "true", "12:30", "1.2.3.4"]
 ARRAYS = [[], [1], [2, 1, 2], [0, None, -1, None], [5, 4, 3, 2, 1], [1, 1]]
 DOCUMENTS = [
     '{"a":1,"c":null}',
@@ -45,10 +73,7 @@ COLUMNS: dict[str, tuple[str, list[object]]] = {
     "flag": ("BOOLEAN", [True, False]),
     "s": ("STRING", [*TEXTS, "yes", "100% b+c%20d"]),
     "t": ("STRING", list(TEXTS[:6])),
-    "num": (
-        "STRING",
-        "0|1|42| 42 |+7|-007|3.99|-3.995|1e3|.5|5.||-|300|70000|1,000|NaN|true|12:30|1.2.3.4".split("|"),
-    ),
+    "num": ("STRING", [*NUMBERS, *NOT_NUMBERS]),
     "stamp": (
         "STRING",
         [*TIMESTAMPS, "2024-2-9", "2024-02-30", "2024/02/29", "20240229", "2024", "soon", ""],

@@ -193,13 +193,46 @@ LEAVES: dict[str, list[str]] = {
     ],
     "regex": [
         f"'{pattern}'"
-        for pattern in r"""\d+ (\w)(\w) ^.{2} (l+)o$ [a-c,]* \s \b(\p{Alpha}+) (?i)HELLO|(b) (.)\1
-        (?<=,)([^,]*) [\w-.]+ \Q.\E (a)|b x*? ([^\x00-\x7F]) \W++ (?<name>\S)\s*$""".split()
+        for pattern in [
+            r"\d+",
+            r"(\w)(\w)",
+            r"^.{2}",
+            r"(l+)o$",
+            r"[a-c,]*",
+            r"\s",
+            r"\b(\p{Alpha}+)",
+            r"(?i)HELLO|(b)",
+            r"(.)\1",
+            r"(?<=,)([^,]*)",
+            r"[\w-.]+",
+            r"\Q.\E",
+            r"(a)|b",
+            r"x*?",
+            r"([^\x00-\x7F])",
+            r"\W++",
+            r"(?<name>\S)\s*$",
+        ]
     ],
     "path": [
         f"'{mode}{path}'"
         for mode in ("", "lax ")
-        for path in """$ $.a $.a.b $.a[0] $.a[-1] $.a[*] $.a[1:] $[0] $.* $..b $.a[*].b $.c
-        $.a[?(@.b>1)] $.a.length() $["a"] $.a[0,1]""".split()
+        for path in [
+            "$",
+            "$.a",
+            "$.a.b",
+            "$.a[0]",
+            "$.a[-1]",
+            "$.a[*]",
+            "$.a[1:]",
+            "$[0]",
+            "$.*",
+            "$..b",
+            "$.a[*].b",
+            "$.c",
+            "$.a[?(@.b>1)]",
+            "$.a.length()",
+            '$["a"]',
+            "$.a[0,1]",
+        ]
     ],
 }

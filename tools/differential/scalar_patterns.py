@@ -54,7 +54,8 @@ def query(rng: Random) -> Query:
 def generate(rng: Random) -> Group:
     def row(number: int) -> str:
         value = rng.randrange(9) if rng.randrange(15) else ""
-        return f"{number},{rng.randrange(2)},{value},2024-01-01 00:{number // 60:02}:{number % 60:02}\n"
+        time = f"2024-01-01 00:{number // 60:02}:{number % 60:02}"
+        return f"{number},{rng.randrange(2)},{value},{time}\n"
 
     files = {"ticks.csv": "".join(map(row, range(ROWS)))}
     return Group(files, SETUP, [query(rng) for _ in range(QUERIES)])

@@ -48,8 +48,10 @@ pub fn call(name: &str, mut args: Vec<Expr>, context: &Context) -> Result<Expr> 
         return Err(Diagnostic::new(format!("there is no function `{name}`"))
             .suggest(name, function_names()));
     };
-    if matches!(name, "AND" | "OR") && args.len() != 1 {
-        args = flatten(name, args);
+    match name {
+        "AND" | "OR" if args.is_empty() => return Ok(Expr::boolean(name == "AND")),
+        "AND" | "OR" | "||" => args = flatten(name, args),
+        _ => {}
     }
     let Some(function) = overloads.iter().find(|function| function.accepts(&args)) else {
         return Err(mismatch(name, &args, overloads));
@@ -74,15 +76,16 @@ pub fn call(name: &str, mut args: Vec<Expr>, context: &Context) -> Result<Expr> 
     Ok(Expr::typed_call(function.name, args, ty))
 }
 
-fn flatten(connective: &str, args: Vec<Expr>) -> Vec<Expr> {
+/// A chain of one associative operator becomes a single call.
+fn flatten(operator: &str, args: Vec<Expr>) -> Vec<Expr> {
     let mut flat = vec![];
     for arg in args {
         match arg.kind {
-            ExprKind::Call { name, args } if name == connective => flat.extend(args),
+            ExprKind::Call { name, args } if name == operator => flat.extend(args),
             _ => flat.push(arg),
         }
     }
-    if flat.is_empty() { vec![Expr::boolean(connective == "AND")] } else { flat }
+    flat
 }
 
 fn mismatch(name: &str, args: &[Expr], overloads: &[&Function]) -> Diagnostic {

@@ -138,17 +138,20 @@ impl Shape {
 impl Pattern {
     pub fn fields(&self, input: &[Field]) -> Vec<Field> {
         let time = match self.clock {
-            Clock::Event(column) if matches!(input[column].ty.kind, TypeKind::Timestamp(_)) => {
-                TypeKind::Timestamp(3)
-            }
-            _ => TypeKind::TimestampLtz(3),
+            Clock::Event(column) => Self::time_type(&input[column].ty),
+            Clock::Processing => TypeKind::TimestampLtz(3).not_null(),
         };
         let measured = self.operands[..self.measured]
             .iter()
             .map(|it| it.ty(|column| input[column].ty.clone()));
-        let made =
-            crate::properties::unnamed(self.partition.len(), measured.chain([time.not_null()]));
+        let made = crate::properties::unnamed(self.partition.len(), measured.chain([time]));
         self.partition.iter().map(|column| input[*column].clone()).chain(made).collect()
+    }
+
+    /// The type of a match's time, when rows are ordered by a timestamp of this type.
+    pub fn time_type(ordered_by: &SqlType) -> SqlType {
+        let is_instant = matches!(ordered_by.kind, TypeKind::TimestampLtz(_));
+        if is_instant { TypeKind::TimestampLtz(3) } else { TypeKind::Timestamp(3) }.not_null()
     }
 
     /// What kind of time attribute the last output column is.

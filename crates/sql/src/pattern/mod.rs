@@ -117,10 +117,8 @@ fn ordered(
         }
         Some(clock) => Ok((input.clone(), clock, rest.to_vec())),
         None if batch && field.ty.kind.is_timestamp() => {
-            let is_instant = matches!(field.ty.kind, TypeKind::TimestampLtz(_));
-            let kind = if is_instant { TypeKind::TimestampLtz(3) } else { TypeKind::Timestamp(3) };
-            let time =
-                weir_expr::cast(input.column(first.column), &kind.nullable(), rows.context())?;
+            let ty = Pattern::time_type(&field.ty);
+            let time = weir_expr::cast(input.column(first.column), &ty, rows.context())?;
             let (input, places) = input.extended([time]);
             Ok((input, Clock::Event(places[0]), keys))
         }

@@ -6,7 +6,7 @@ use weir_core::{Diagnostic, Result, Span, SqlType, TypeKind};
 use weir_expr::aggregate::{AggregateCall, AggregateFunction};
 use weir_expr::{Context, Expr};
 use weir_plan::exprs::{as_column, intern, replace};
-use weir_plan::{Clock, Operand, Reading, Rel};
+use weir_plan::{Clock, Operand, Pattern, Reading, Rel};
 
 use crate::scalar::{self, OverFunctionCall, Scope};
 
@@ -153,11 +153,7 @@ impl<'a> PatternScope<'a> {
         let named = attribute.map(|attribute| scalar::bind(attribute, self.rows)).transpose()?;
         match self.clock {
             Clock::Event(time) if named.is_none_or(|named| as_column(&named) == Some(time)) => {
-                let is_instant =
-                    matches!(self.input.fields[time].ty.kind, TypeKind::TimestampLtz(_));
-                let kind =
-                    if is_instant { TypeKind::TimestampLtz(3) } else { TypeKind::Timestamp(3) };
-                Ok(Expr::column(MATCH_TIME, kind.not_null()))
+                Ok(Expr::column(MATCH_TIME, Pattern::time_type(&self.input.fields[time].ty)))
             }
             _ => Err(Diagnostic::new("MATCH_ROWTIME is of the event-time attribute in ORDER BY")
                 .hint("For processing time, use MATCH_PROCTIME().")),

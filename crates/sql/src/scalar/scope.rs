@@ -48,6 +48,7 @@ pub struct OverFunctionCall {
 
 /// As [`weir_plan::OverCall`], with expressions in place of columns.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a query has a few, while it is bound")]
 pub enum OverFunction {
     Rank(RankFunction),
     Shift { value: Expr, offset: i64, default: Option<Expr> },
