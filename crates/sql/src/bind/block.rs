@@ -8,8 +8,8 @@ use sqlparser::ast::{self as sql, WindowSpec, WindowType};
 use weir_core::{Diagnostic, Result, Span, SqlType, Value};
 use weir_expr::aggregate::AggregateCall;
 use weir_expr::{Context, Expr, ExprKind};
-use weir_plan::Builder;
 use weir_plan::exprs::{as_column, intern};
+use weir_plan::{Builder, TimeKind};
 
 use super::group::GroupWindow;
 use super::over::OverSlot;
@@ -178,6 +178,23 @@ impl Scoped<'_, '_> {
         Ok(Some(Expr { kind: ExprKind::Call { name: "CAST", args: vec![value] }, ty, span }))
     }
 
+    /// Only the query knows which columns are time attributes.
+    fn check_event_times(&mut self, call: &sql::Function) -> Result<()> {
+        for argument in scalar::plain_arguments(call)? {
+            let column = as_column(&self.bind(argument)?);
+            let role = column.and_then(|column| self.block.input.rel.roles.get(column));
+            if role.is_none_or(|role| role.time != Some(TimeKind::Event)) {
+                return Err(Diagnostic::new(format!(
+                    "{} needs an event-time attribute",
+                    call.name
+                ))
+                .at(self.binder.span_of(argument))
+                .hint("Name a column that a WATERMARK is declared for."));
+            }
+        }
+        Ok(())
+    }
+
     fn session_function(&self, name: &str) -> Option<Expr> {
         let current = &self.binder.catalog.current;
         let text = match name {
@@ -211,6 +228,9 @@ impl Scope for Scoped<'_, '_> {
             sql::Expr::Cast { .. } => self.cast_of_attribute(expr),
             sql::Expr::Function(function) => {
                 let name = scalar::function_name(function);
+                if name == "CURRENT_WATERMARK" {
+                    self.check_event_times(function)?;
+                }
                 match self.session_function(&name) {
                     Some(value)
                         if scalar::plain_arguments(function).is_ok_and(|a| a.is_empty()) =>
