@@ -20,6 +20,7 @@ KNOWN = [
     ("OVERLAY of nothing keeps the rest of the text", r"OVERLAY\(.* PLACING (''|t) FROM"),
     ("months are counted alike in both directions", r"TIMESTAMPDIFF\((MONTH|QUARTER|YEAR)"),
     ("a day that changes its offset starts at midnight", r"FLOOR\(.*_LTZ.* TO (DAY|MONTH)\)"),
+    ("a choice between FLOAT and DOUBLE is a DOUBLE", r"CASE WHEN .* THEN .*(\bf\b|FLOAT).* ELSE"),
     ("30 February is read as the month's last day", r"TO_TIMESTAMP\(stamp, "),
 ]
 """Documented differences, each with a pattern for the expressions that can show it."""

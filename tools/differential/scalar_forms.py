@@ -47,7 +47,7 @@ FORMS: dict[str, list[str]] = {
     ],
     "double": [
         "({double} <+|-|*|/> <{double}|{int}|{decimal}>)",
-        "(f <+|*> <f|i|price>)",
+        "(f <+|*> <f|i|price|x>)",
         "<ABS|SIGN|FLOOR|CEIL|SQRT|-|DEGREES|RADIANS>({double})",
         "<ROUND|TRUNCATE>(<x|f|x / 7|x * 1.1>, <-1|0|1|2|5>)",
         "ROUND(<LN|LOG2|LOG10>(ABS(<x|price|i>) + 1), 8)",
@@ -88,7 +88,7 @@ FORMS: dict[str, list[str]] = {
         "<BTRIM|LTRIM|RTRIM>({text}, {word})",
         "SUBSTRING({text} FROM {small}<| FOR {small}>)",
         "<LEFT|RIGHT|REPEAT>({text}, {small})",
-        "<LPAD|RPAD>({text}, <0|3|12|n>, {word})",
+        "<LPAD|RPAD>({text}, <0|3|12|n>, <t|'*'|'ab'>)",
         "REPLACE({text}, {word}, {text})",
         "TRANSLATE({text}, {word}, {word})",
         "OVERLAY({text} PLACING {word} FROM {small}<| FOR 2>)",

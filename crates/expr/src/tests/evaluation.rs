@@ -68,3 +68,16 @@ fn random_calls_are_not_shared() {
     let values = evaluate(&[of("UUID", []), of("UUID", [])]).unwrap().concat();
     assert_eq!(values.iter().collect::<std::collections::HashSet<_>>().len(), 6);
 }
+
+#[test]
+fn split_index_finds_fields_across_word_boundaries() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let pieces = (0..rng.usize(1..30)).filter_map(|_| rng.choice(["/", ".", "0", "é", "¯"]));
+        let (text, index) = (pieces.collect::<String>(), rng.usize(..8));
+        let field =
+            of("SPLIT_INDEX", [Expr::text(&text), Expr::text("/"), Expr::int(index as i32)]);
+        let expected = text.split('/').nth(index).into();
+        assert_eq!(field.constant(&Context::default()).unwrap(), Some(expected), "{field}");
+    }
+}

@@ -17,7 +17,7 @@ use self::memory::Memory;
 use self::partition::Partitions;
 use crate::gate::Gate;
 use crate::sort::sorted;
-use crate::{END, Operator, START, Setup, Step};
+use crate::{END, Keys, Operator, START, Setup, Step};
 
 /// State: the rows that wait for the watermark, and each partition's attempts until they fail,
 /// match or run out of time.
@@ -52,10 +52,11 @@ impl Matcher {
     }
 
     fn take(&mut self, batch: &Changes, step: &mut Step) -> Result<()> {
-        let (rows, slots) = (self.memory.rows(batch), self.partitions.table.fetch_rows(batch)?);
+        let (rows, keys) =
+            (self.memory.rows(batch), Keys::new(batch, &self.partitions.table.columns));
         let (times, now) = (self.gate.as_ref().map(|(column, _)| &rows.columns[*column]), step.now);
         let time_of = |row| times.map_or(now, |times| times.int(row));
-        self.partitions.take(&self.memory, &rows, &slots, time_of, step)
+        self.partitions.take(&self.memory, &rows, &keys, time_of, step)
     }
 }
 

@@ -9,7 +9,7 @@ use super::attempt::{Attempt, Proposal, Row, Rules};
 use super::memory::{Memory, Rows};
 use crate::keyed::Keyed;
 use crate::row::RowBuilder;
-use crate::{END, Setup, Step};
+use crate::{END, Keys, Setup, Step};
 
 weir_state::key_state! {
     /// Empty unless there are attempts, or a timer that was set for them.
@@ -67,16 +67,20 @@ impl Partitions {
         &mut self,
         memory: &Memory,
         batch: &Rows,
-        slots: &[Slot],
+        keys: &Keys,
         time_of: impl Fn(usize) -> i64,
         step: &mut Step,
     ) -> Result<()> {
         const MOST_UNDECIDED: usize = 64;
-        for (index, &slot) in slots.iter().enumerate() {
+        for (index, key) in keys.iter().enumerate() {
             let starts = self.rules.may_start(batch, index);
-            if !starts && self.table.get(slot).attempts.is_empty() {
-                continue;
-            }
+            let slot = match starts {
+                true => Some(self.table.fetch(key)?),
+                false => {
+                    self.table.find(key)?.filter(|slot| !self.table.get(*slot).attempts.is_empty())
+                }
+            };
+            let Some(slot) = slot else { continue };
             if self.undecided.len() == MOST_UNDECIDED
                 || self.undecided.iter().any(|(other, _)| *other == slot)
             {

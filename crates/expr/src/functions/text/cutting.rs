@@ -110,12 +110,29 @@ fn field<'a>(text: &'a str, separator: &str, index: i64) -> Option<&'a str> {
     let index = usize::try_from(index).ok().filter(|_| !text.is_empty())?;
     match *separator.as_bytes() {
         [] => text.split(char::is_whitespace).nth(index),
-        [byte] => {
-            let mut ends =
-                text.bytes().enumerate().filter(|(_, next)| *next == byte).map(|(at, _)| at);
-            let start = if index == 0 { 0 } else { ends.nth(index - 1)? + 1 };
-            Some(&text[start..ends.next().unwrap_or(text.len())])
-        }
+        [byte] => field_by_byte(text, byte, index),
         _ => text.split(separator).nth(index),
     }
+}
+
+/// Looks at eight bytes at a time. Fields are too short for a search per separator to pay.
+#[inline]
+fn field_by_byte(text: &str, separator: u8, index: usize) -> Option<&str> {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7F; 8]);
+    let (words, tail) = text.as_bytes().as_chunks::<8>();
+    let last = std::array::from_fn(|at| tail.get(at).copied().unwrap_or(!separator));
+    let (mut passed, mut start) = (0, 0);
+    for (number, word) in words.iter().chain([&last]).enumerate() {
+        let differing = u64::from_le_bytes(*word) ^ u64::from_le_bytes([separator; 8]);
+        // The high bit of each byte that is zero in `differing`.
+        let mut found = !(((differing & LOW_BITS) + LOW_BITS) | differing | LOW_BITS);
+        while found != 0 {
+            let at = number * 8 + found.trailing_zeros() as usize / 8;
+            if passed == index {
+                return Some(&text[start..at]);
+            }
+            (passed, start, found) = (passed + 1, at + 1, found & (found - 1));
+        }
+    }
+    (passed == index).then(|| &text[start..])
 }
