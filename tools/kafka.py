@@ -51,7 +51,12 @@ POM = f"""<project>
 def run(command: list[str], folder: Path) -> None:
     try:
         done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
         )
     except FileNotFoundError:
         sys.exit(f"`{command[0]}` is not installed. The broker needs Java 17 and Maven.")
@@ -101,7 +106,9 @@ def make_stores(folder: Path) -> None:
 
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [listener.getsockname()[1] for listener in sockets]
 
 
@@ -116,7 +123,9 @@ def settings(folder: Path, ports: dict[str, int], stores: Path) -> dict[str, obj
         "process.roles": "broker,controller",
         "log.dirs": folder / "data",
         "listeners": ",".join(f"{name.upper()}://127.0.0.1:{port}" for name, port in ports.items()),
-        "listener.security.protocol.map": ",".join(f"{n.upper()}:{p}" for n, p in PROTOCOLS.items()),
+        "listener.security.protocol.map": ",".join(
+            f"{n.upper()}:{p}" for n, p in PROTOCOLS.items()
+        ),
         "inter.broker.listener.name": "PLAIN",
         "controller.listener.names": "CONTROLLER",
         "controller.quorum.voters": f"1@127.0.0.1:{ports['controller']}",
@@ -128,7 +137,9 @@ def settings(folder: Path, ports: dict[str, int], stores: Path) -> dict[str, obj
         "transaction.state.log.num.partitions": 1,
         "transaction.state.log.replication.factor": 1,
         "transaction.state.log.min.isr": 1,
-        "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
+        # A broker that times a transaction out while still starting after a kill can record the
+        # abort without marking the partition, and the messages join the producer's next commit.
+        "transaction.abort.timed.out.transaction.cleanup.interval.ms": 60_000,
         "share.coordinator.state.topic.replication.factor": 1,
         "group.initial.rebalance.delay.ms": 0,
         "broker.heartbeat.interval.ms": 500,
@@ -161,7 +172,9 @@ class Broker:
         self.java = ["java", "-Xmx512m", "-cp", f"{jars}/*", *([] if optimise else QUICK_JVM)]
         self.process: subprocess.Popen[bytes] | None = None
 
-        lines = (f"{key}={value}\n" for key, value in settings(folder, self.ports, self.stores).items())
+        lines = (
+            f"{key}={value}\n" for key, value in settings(folder, self.ports, self.stores).items()
+        )
         (folder / "server.properties").write_text("".join(lines))
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         users = [f"--add-scram=SCRAM-SHA-{n}=[name={USER},password={PASSWORD}]" for n in (256, 512)]
@@ -191,7 +204,9 @@ class Broker:
 
     def report(self) -> None:
         addresses = {name: f"127.0.0.1:{port}" for name, port in self.ports.items()}
-        print(json.dumps({**addresses, "stores": str(self.stores), "password": PASSWORD}), flush=True)
+        print(
+            json.dumps({**addresses, "stores": str(self.stores), "password": PASSWORD}), flush=True
+        )
 
 
 def is_listening(port: int) -> bool:

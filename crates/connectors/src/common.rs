@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use weir_core::connector::*;
-use weir_core::options::{Declaration, OptionSet};
+use weir_core::options::{Declaration, OptionReader, OptionSet};
 use weir_core::{Diagnostic, Result, TypeKind, option_enum, options};
 
 pub type Reference = Vec<(&'static str, &'static str, Vec<Declaration>)>;
@@ -23,6 +23,15 @@ options! {
         "scan.parallelism" => _scan_parallelism: Option<NonZeroUsize>,
         /// Not needed: all workers encode, and one thread writes.
         "sink.parallelism" => _sink_parallelism: Option<NonZeroUsize>,
+    }
+}
+
+pub fn refuse_alignment(reader: &OptionReader<'_>) -> Result<()> {
+    match reader.unknown_keys().find(|key| key.starts_with("scan.watermark.alignment.")) {
+        Some(key) => Err(reader.invalid(key, "is not supported: no split waits for another").hint(
+            "Remove the alignment options. They limit the size of state, and change no result.",
+        )),
+        None => Ok(()),
     }
 }
 

@@ -61,6 +61,7 @@ fn build<T>(
         let mut options = OptionReader::new(&table.options);
         let name: String = options.value("", &["connector"], None)?;
         options.read::<CommonOptions>("")?;
+        common::refuse_alignment(&options)?;
         let Some(made) = make(&name, &mut options)? else {
             return Err(refusal(&name, use_of_table).at(table.options.span("connector")));
         };

@@ -6,6 +6,7 @@
 mod cdc;
 mod csv;
 mod json;
+pub mod map_order;
 pub mod parquet;
 mod raw;
 mod record;

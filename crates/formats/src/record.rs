@@ -91,13 +91,15 @@ impl FaultPolicy {
         error: Diagnostic,
         payload: &[u8],
     ) -> Result<RejectedRecord> {
-        match &self.prefix {
-            _ if self.skips => Ok(RejectedRecord { origin, error, payload: payload.to_vec() }),
-            Some(prefix) if !error.has_hint() => Err(error.context(origin).hint(format!(
-                "To carry on, and keep such records aside, set '{prefix}ignore-parse-errors' = 'true'."
-            ))),
-            _ => Err(error.context(origin)),
+        if self.skips {
+            return Ok(RejectedRecord { origin, error, payload: payload.to_vec() });
         }
+        let error = error.context(origin);
+        let Some(prefix) = &self.prefix else { return Err(error) };
+        let way_on = format!(
+            "To carry on and keep such records aside, set '{prefix}ignore-parse-errors' = 'true'."
+        );
+        Err(if error.has_hint() { error.detail(way_on) } else { error.hint(way_on) })
     }
 }
 

@@ -111,7 +111,8 @@ fn an_outage_longer_than_the_transaction_timeout_loses_nothing() {
         .wait_until("all rows are committed", || broker.read("outage-out").len() >= values.len());
     assert_mentions(&running.log(), &["trying again"]);
     running.stop();
-    assert_eq!(broker.read_values("outage-out"), values);
+    let copied = broker.read_values("outage-out");
+    assert!(copied == values, "{} rows came of {}", copied.len(), values.len());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use weir_core::text::*;
 use weir_core::{Cells, ColumnReader, Field, RowKind, TypeKind};
+use weir_formats::map_order::bucket;
 use weir_formats::text::write_scientific;
 
 /// Writes each item, with commas between them and `brackets` around.
@@ -82,11 +83,8 @@ pub fn write_java(out: &mut Vec<u8>, kind: &TypeKind, column: &ColumnReader<'_>,
                 return;
             };
             let mut order: Vec<usize> = ColumnReader::items(offsets, row).collect();
-            let buckets = (order.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-            order.sort_by_key(|entry| {
-                let hash = hash_code(&key.kind, &entries[0], *entry);
-                (hash ^ hash >> 16) % buckets
-            });
+            let len = order.len();
+            order.sort_by_key(|entry| bucket(hash_code(&key.kind, &entries[0], *entry), len));
             write_list(out, b"{}", order, |out, entry| {
                 write_java(out, &key.kind, &entries[0], entry);
                 out.push(b'=');

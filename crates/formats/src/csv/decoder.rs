@@ -37,8 +37,8 @@ fn position(fields: &[Field], wanted: &Field) -> Result<usize> {
 }
 
 impl Cell {
-    fn new(columns: &[Field], wanted: &Field) -> Result<Self> {
-        let reader = |kind| ScalarReader::new(kind, Spelling::Csv);
+    fn new(columns: &[Field], wanted: &Field, spelling: Spelling) -> Result<Self> {
+        let reader = |kind| ScalarReader::new(kind, spelling);
         let field = position(columns, wanted)?;
         let shape = match (&wanted.ty.kind, &columns[field].ty.kind) {
             (TypeKind::Array(element), _) => Shape::Array(reader(&element.kind)),
@@ -117,10 +117,14 @@ impl Csv {
 
 impl CsvDecoder {
     pub fn new(csv: Csv, columns: &[Field], wanted: &[Field]) -> Result<Self> {
+        let spelling = csv.options.timestamps.spelling(Spelling::Csv);
         Ok(Self {
             csv,
             names: columns.iter().map(|column| advice::bare_name(column.name.as_bytes())).collect(),
-            cells: wanted.iter().map(|wanted| Cell::new(columns, wanted)).collect::<Result<_>>()?,
+            cells: wanted
+                .iter()
+                .map(|wanted| Cell::new(columns, wanted, spelling))
+                .collect::<Result<_>>()?,
             columns: builders(wanted),
             rows: 0,
             fields: Fields::default(),
@@ -161,6 +165,15 @@ impl CsvDecoder {
                 Some(text) => cell.read(csv, text, column, &mut fault),
                 None => column.push_null(),
             }
+        }
+        // A spreadsheet saves an empty row as delimiters alone. Where those cannot be read as a
+        // row, they are a blank line.
+        if fault.is_some()
+            && !options.ignore_parse_errors
+            && fields.iter(input).all(<[u8]>::is_empty)
+        {
+            self.columns.iter_mut().for_each(|column| column.truncate(self.rows));
+            return Ok(());
         }
         self.rows += 1;
         fault.map_or(Ok(()), Err)

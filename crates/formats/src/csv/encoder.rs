@@ -26,7 +26,8 @@ struct Cell {
 impl CsvEncoder {
     pub fn new(csv: Csv, columns: &[Field]) -> Self {
         let delimiter = csv.options.delimiter.0;
-        let writer = |kind| ScalarWriter::new(kind, b' ', !csv.options.scientific_decimals);
+        let separator = csv.options.timestamps.separator();
+        let writer = |kind| ScalarWriter::new(kind, separator, !csv.options.scientific_decimals);
         let cells = columns.iter().map(|column| {
             let kind = &column.ty.kind;
             let writers = match kind {

@@ -1,6 +1,8 @@
 use weir_core::options;
 use weir_core::options::OptionValue;
 
+use crate::text::TimestampStandard;
+
 options! {
     pub struct CsvOptions {
         /// Between fields. `\t` is a tab, and `\u0001` the character with that code.
@@ -22,6 +24,8 @@ options! {
         /// Skips each file's first record whatever it says, for a header whose names are not the
         /// columns'. Flink does not have this option.
         "ignore-first-line" => ignore_first_line: bool = "false",
+        /// `ISO-8601` has a `T` between date and time. Flink does not have this option.
+        "timestamp-format.standard" => timestamps: TimestampStandard = "SQL",
         /// Drops spaces around a field that is not in quotes.
         "trim-spaces" => trim_spaces: bool = "false",
         /// Reads an empty field as NULL.

@@ -4,7 +4,7 @@ use weir_core::text::{write_decimal, write_int};
 use weir_core::{Cells, Changes, ColumnReader, Diagnostic, Field, Result, SqlType, TypeKind};
 use wide::u8x16;
 
-use super::options::{NullKeyMode, SharedJsonOptions, TimestampStandard};
+use super::options::{NullKeyMode, SharedJsonOptions};
 use crate::text::ScalarWriter;
 use crate::{Encoder, Records};
 
@@ -108,8 +108,7 @@ fn append_prefix(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
 impl ValueWriter {
     fn new(ty: &SqlType, settings: &WriteSettings) -> Self {
         let options = &settings.options;
-        let separator = if options.timestamps == TimestampStandard::Iso { b'T' } else { b' ' };
-        let scalar = ScalarWriter::new(&ty.kind, separator, false);
+        let scalar = ScalarWriter::new(&ty.kind, options.timestamps.separator(), false);
         match &ty.kind {
             kind if kind.is_text() => Self::Text,
             kind if kind.is_integer() => Self::Integer,

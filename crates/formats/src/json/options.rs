@@ -1,11 +1,7 @@
 use weir_core::{option_enum, options};
 
 use super::{ReadSettings, WriteSettings};
-use crate::text::Spelling;
-
-option_enum! {
-    pub enum TimestampStandard { "SQL" => Sql, "ISO-8601" => Iso }
-}
+use crate::text::{Spelling, TimestampStandard};
 
 option_enum! {
     pub enum NullKeyMode { "FAIL" => Fail, "DROP" => Drop, "LITERAL" => Literal }
@@ -41,10 +37,7 @@ options! {
 
 impl SharedJsonOptions {
     pub fn read_settings(&self, prefix: &str) -> ReadSettings {
-        let spelling = match self.timestamps {
-            TimestampStandard::Sql => Spelling::Sql,
-            TimestampStandard::Iso => Spelling::Iso,
-        };
+        let spelling = self.timestamps.spelling(Spelling::Sql);
         ReadSettings {
             prefix: prefix.into(),
             spelling,

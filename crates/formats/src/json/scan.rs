@@ -26,7 +26,7 @@ impl Malformed {
         match record.get(self.0 - start..) {
             None | Some([]) => {
                 Diagnostic::new(format!("the JSON record ends too early: `{}`", excerpt(record)))
-                    .detail("In a file, each record must be on one line (JSON Lines).")
+                    .hint("In a file, each record must be on one line (JSON Lines).")
             }
             Some(rest) if self.0 == start => {
                 Diagnostic::new(format!("expected a JSON object, found `{}`", excerpt(rest)))

@@ -1,14 +1,15 @@
 //! Reads one JSON value into a column: quickly if it has the usual spelling for the column's type,
 //! and otherwise by a general path that gives the same result.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
 use weir_core::text::POWERS_OF_TEN;
 use weir_core::{ColumnBuilder, Diagnostic, Field, SqlType, TypeKind};
 
 use super::compact::write_compact;
 use super::{ObjectReader, Scan, Text, any_type, scan};
+use crate::map_order::{bucket, string_hash};
 use crate::text::{ScalarReader, Spelling};
 
 #[derive(Clone)]
@@ -229,18 +230,22 @@ impl ValueReader {
     /// Reads an object as a map whose values are this reader's. A repeated key's last value wins.
     fn read_entries(&mut self, parse: &mut Parse<'_>, pos: usize, out: &mut ColumnBuilder) -> Scan {
         let text = parse.text;
-        let mut entries: Vec<(usize, usize)> = vec![];
-        let mut entry_by_key = HashMap::new();
+        // Each entry's hash, key and value. Keys with escapes are rare, and only they are copied.
+        let mut entries: Vec<(u32, Cow<'_, [u8]>, usize)> = vec![];
         let end = text.members(pos, |key, value| {
-            let name = text.string(key, &mut parse.scratch)?.0.to_vec();
-            match *entry_by_key.entry(name).or_insert(entries.len()) {
-                index if index < entries.len() => entries[index] = (key, value),
-                _ => entries.push((key, value)),
-            }
+            let (name, end) = text.string(key, &mut parse.scratch)?;
+            let spelt = &text.bytes[key + 1..end - 1];
+            let name =
+                if name.len() == spelt.len() { spelt.into() } else { Cow::Owned(name.into()) };
+            entries.push((string_hash(&name), name, value));
             text.skip_value(value)
         })?;
-        for (key, value) in entries {
-            out.children()[0].push_bytes(text.string(key, &mut parse.scratch)?.0);
+        entries.sort_unstable_by(|a, b| (a.0, &a.1, b.2).cmp(&(b.0, &b.1, a.2)));
+        entries.dedup_by(|later, kept| later.1 == kept.1);
+        let len = entries.len();
+        entries.sort_unstable_by_key(|(hash, _, value)| (bucket(*hash, len), *value));
+        for (_, key, value) in entries {
+            out.children()[0].push_bytes(&key);
             self.read(parse, value, &mut out.children()[1])?;
             out.push_nested();
         }

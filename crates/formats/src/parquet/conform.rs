@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use arrow::array::*;
 use arrow::compute::{CastOptions, cast_with_options};
-use arrow::datatypes::{DataType, Field as ArrowField, Fields, TimeUnit};
+use arrow::datatypes::{DataType, Field as ArrowField, Fields, Int64Type, TimeUnit};
 use arrow::error::ArrowError;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use weir_core::{SqlType, TypeKind};
 
 type Converted = Result<ArrayRef, ArrowError>;
 
 /// A cast that fails on a value that does not fit, rather than making it NULL.
-pub fn cast(array: &dyn Array, to: &DataType) -> Converted {
+fn cast(array: &dyn Array, to: &DataType) -> Converted {
     cast_with_options(array, to, &CastOptions { safe: false, ..CastOptions::default() })
 }
 
@@ -21,8 +23,9 @@ pub fn find(fields: &Fields, name: &str) -> Option<usize> {
     position(|a, b| a == b).or_else(|| position(str::eq_ignore_ascii_case))
 }
 
-/// A file's array as the SQL type. A field that the file lacks is NULL.
-pub fn from_file(array: &ArrayRef, ty: &SqlType) -> Converted {
+/// A file's array as the SQL type. A field that the file lacks is NULL. With a `zone`, what is read
+/// as a TIMESTAMP is an instant, and becomes that zone's wall clock.
+pub fn from_file(array: &ArrayRef, ty: &SqlType, zone: Option<&TimeZone>) -> Converted {
     let nulls = array.nulls().cloned();
     let list = |offsets, items: ArrayRef, nulls| -> Converted {
         let item = Arc::new(ArrowField::new_list_field(items.data_type().clone(), true));
@@ -32,7 +35,7 @@ pub fn from_file(array: &ArrayRef, ty: &SqlType) -> Converted {
         (DataType::Null, ..) => Ok(new_null_array(&ty.arrow(), array.len())),
         (DataType::Struct(present), TypeKind::Row(fields), _) => {
             let children = fields.iter().map(|field| match find(present, &field.name) {
-                Some(index) => from_file(array.as_struct().column(index), &field.ty),
+                Some(index) => from_file(array.as_struct().column(index), &field.ty, zone),
                 None => Ok(new_null_array(&field.ty.arrow(), array.len())),
             });
             let (fields, children) =
@@ -41,17 +44,27 @@ pub fn from_file(array: &ArrayRef, ty: &SqlType) -> Converted {
         }
         (DataType::List(_), _, Some(item)) => {
             let array = array.as_list::<i32>();
-            list(array.offsets().clone(), from_file(array.values(), &item)?, nulls)
+            list(array.offsets().clone(), from_file(array.values(), &item, zone)?, nulls)
         }
         (DataType::Map(..), TypeKind::Map(..) | TypeKind::Multiset(_), Some(entry)) => {
             let map = array.as_map();
             let entries = [("key", map.keys().clone()), ("value", map.values().clone())];
             let entries: ArrayRef = Arc::new(StructArray::try_from(entries.to_vec())?);
-            list(map.offsets().clone(), from_file(&entries, &entry)?, nulls)
+            list(map.offsets().clone(), from_file(&entries, &entry, zone)?, nulls)
         }
         (DataType::Timestamp(unit, Some(_)), ..) => {
             let ticks = cast(array, &DataType::Int64)?;
-            from_file(&cast(&ticks, &DataType::Timestamp(*unit, None))?, ty)
+            from_file(&cast(&ticks, &DataType::Timestamp(*unit, None))?, ty, zone)
+        }
+        (DataType::Timestamp(..), TypeKind::Timestamp(precision), _) if let Some(zone) = zone => {
+            let per_second = TypeKind::ticks_per_second(*precision);
+            let ticks = cast(&cast(array, &ty.arrow())?, &DataType::Int64)?;
+            let local = ticks.as_primitive::<Int64Type>().unary::<_, Int64Type>(|ticks| {
+                let instant =
+                    Timestamp::from_second(ticks.div_euclid(per_second)).unwrap_or_default();
+                ticks.saturating_add(i64::from(zone.to_offset(instant).seconds()) * per_second)
+            });
+            cast(&local, &ty.arrow())
         }
         (from, kind, _) if is_same_family(from, kind) => cast(array, &ty.arrow()),
         (from, kind, _) => Err(ArrowError::CastError(format!("the file holds {from}, not {kind}"))),

@@ -3,16 +3,15 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, RecordBatch, new_null_array};
-use arrow::datatypes::{DataType, Int64Type, Schema, TimeUnit};
-use jiff::Timestamp;
+use arrow::array::{ArrayRef, RecordBatch, new_null_array};
+use arrow::datatypes::{DataType, FieldRef, Schema, TimeUnit};
 use jiff::tz::TimeZone;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::*;
 use parquet::basic::Type as PhysicalType;
-use weir_core::{Changes, Field, Result, TypeKind};
+use weir_core::{Changes, Field, Result, SqlType, TypeKind};
 
-use super::conform::{cast, find, from_file};
+use super::conform::{find, from_file};
 use super::{Parquet, failure};
 
 pub struct ParquetReader {
@@ -36,26 +35,20 @@ impl Parquet {
             .map_err(|error| failure(error).context("not a readable Parquet file"))?;
         let present = found.schema().fields();
         let roots: Vec<Option<usize>> = columns.iter().map(|c| find(present, &c.name)).collect();
-        let stored = found.parquet_schema().root_schema().get_fields();
-        let is_int96 = |root: usize| {
-            stored.get(root).is_some_and(|ty| {
-                ty.is_primitive() && ty.get_physical_type() == PhysicalType::INT96
-            })
-        };
+        let leaves = found.parquet_schema();
+        let int96_roots: Vec<usize> = (0..leaves.num_columns())
+            .filter(|leaf| leaves.column(*leaf).physical_type() == PhysicalType::INT96)
+            .map(|leaf| leaves.get_column_root_idx(leaf))
+            .collect();
 
-        // INT96 is read as nanoseconds unless told otherwise, which wraps round after 2262.
         let mut fields = present.to_vec();
         let mut read = vec![];
         for (column, root) in columns.iter().zip(&roots) {
-            let int96 = root.filter(|root| is_int96(*root) && column.ty.kind.is_timestamp());
+            let int96 = root.filter(|root| int96_roots.contains(root));
             if let Some(root) = int96 {
-                fields[root] = Arc::new((*fields[root]).clone().with_data_type(column.ty.arrow()));
+                fields[root] = with_declared_units(&fields[root], &column.ty);
             }
-            let is_wall_clock = matches!(column.ty.kind, TypeKind::Timestamp(_));
-            read.push((
-                column.clone(),
-                int96.filter(|_| is_wall_clock).and_then(|_| self.int96_zone()),
-            ));
+            read.push((column.clone(), int96.and_then(|_| self.int96_zone())));
         }
         let options = options.with_schema(Arc::new(Schema::new(fields)));
         let metadata =
@@ -94,19 +87,27 @@ fn read_column(batch: &RecordBatch, column: &Field, zone: Option<&TimeZone>) -> 
     let Some(index) = find(batch.schema_ref().fields(), &column.name) else {
         return Ok(new_null_array(&column.ty.arrow(), batch.num_rows()));
     };
-    let array = from_file(batch.column(index), &column.ty).map_err(failure)?;
-    let (Some(zone), DataType::Timestamp(unit, _)) = (zone, array.data_type()) else {
-        return Ok(array);
+    from_file(batch.column(index), &column.ty, zone).map_err(failure)
+}
+
+/// INT96 is read as nanoseconds unless told otherwise, and those wrap round after the year 2262.
+fn with_declared_units(field: &FieldRef, ty: &SqlType) -> FieldRef {
+    let data_type = match (field.data_type(), &ty.kind, ty.list_item()) {
+        (DataType::Timestamp(TimeUnit::Nanosecond, None), kind, _) if kind.is_timestamp() => {
+            ty.arrow()
+        }
+        (DataType::Struct(children), TypeKind::Row(declared), _) => {
+            let child = |child: &FieldRef| match declared.iter().find(|f| f.name == *child.name()) {
+                Some(declared) => with_declared_units(child, &declared.ty),
+                None => child.clone(),
+            };
+            DataType::Struct(children.iter().map(child).collect())
+        }
+        (DataType::List(item), _, Some(ty)) => DataType::List(with_declared_units(item, &ty)),
+        (DataType::Map(entry, sorted), _, Some(ty)) => {
+            DataType::Map(with_declared_units(entry, &ty), *sorted)
+        }
+        _ => return field.clone(),
     };
-    let per_second = match unit {
-        TimeUnit::Nanosecond => 1_000_000_000,
-        TimeUnit::Microsecond => 1_000_000,
-        _ => 1_000,
-    };
-    let ticks = cast(&array, &DataType::Int64)?;
-    let local = ticks.as_primitive::<Int64Type>().unary::<_, Int64Type>(|ticks| {
-        let instant = Timestamp::from_second(ticks.div_euclid(per_second)).unwrap_or_default();
-        ticks.saturating_add(i64::from(zone.to_offset(instant).seconds()) * per_second)
-    });
-    Ok(cast(&local, array.data_type())?)
+    Arc::new((**field).clone().with_data_type(data_type))
 }

@@ -33,7 +33,7 @@ pub fn write_stripped(out: &mut Vec<u8>, mut unscaled: i128, mut scale: i32, pla
     // Dividing 64 bits is several times cheaper than dividing 128.
     let tenth = |value: i128| match i64::try_from(value) {
         Ok(small) => (small % 10 == 0).then(|| i128::from(small / 10)),
-        Err(_) => (value % 10 == 0).then(|| value / 10),
+        Err(_) => (value % 10 == 0).then_some(value / 10),
     };
     while let Some(shorter) = tenth(unscaled).filter(|_| !plain || scale > 0) {
         (unscaled, scale) = (shorter, scale - 1);

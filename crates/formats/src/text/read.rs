@@ -74,7 +74,7 @@ impl ScalarReader {
             },
             _ => return error,
         };
-        error.detail(hint)
+        error.hint(hint)
     }
 
     fn number_hint(&self, text: &[u8]) -> Option<&'static str> {
@@ -97,7 +97,7 @@ impl ScalarReader {
             TimestampReader::new(3, is_instant, spelling).parse(text).is_some()
         };
         let other = match self.spelling {
-            Spelling::Sql => Some((Spelling::Iso, "ISO-8601")),
+            Spelling::Sql | Spelling::Csv => Some((Spelling::Iso, "ISO-8601")),
             Spelling::Iso => Some((Spelling::Sql, "SQL")),
             _ => None,
         };

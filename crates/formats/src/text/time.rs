@@ -19,7 +19,7 @@ fn eat(text: &mut &[u8], byte: u8) -> Option<()> {
 }
 
 /// Takes any fraction of a second off the front, as nanoseconds.
-#[inline]
+#[inline(always)]
 fn fraction(text: &mut &[u8]) -> u32 {
     const NANOS: [u32; 9] = [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
     let mut nanos = 0;

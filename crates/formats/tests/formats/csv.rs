@@ -67,6 +67,14 @@ fn faults_name_the_cause_and_the_option() {
     table.assert_refuses("\"1\"\t\"2024-01-05\"", &["'csv.field-delimiter' = '\\t'"]);
     table.assert_refuses("1,05.01.2024", &["`05.01.2024`", "TO_DATE"]);
     table.assert_refuses(",2024-01-05", &["'csv.null-literal' = ''"]);
+    assert_eq!(table.shown(",\n1,2024-1-5\n,"), "{'id':1,'day':'2024-01-05'}");
+    let times = |spec| Table::new(spec, fields([("t", Timestamp(0))]));
+    times("csv")
+        .assert_refuses("2024-01-05T01:02:03", &["'csv.timestamp-format.standard' = 'ISO-8601'"]);
+    assert_eq!(
+        times("csv timestamp-format.standard=ISO-8601").shown("2024-01-05T01:02"),
+        "{'t':'2024-01-05 01:02:00'}"
+    );
     table.assert_refuses("number,date", &["csv.ignore-first-line"]);
     table.assert_refuses("day,id", &["another order"]);
     table.assert_refuses("1,2024-01-05,x", &["expected 2 fields, found 3"]);

@@ -5,6 +5,8 @@ use serde_json::Value as Json;
 use weir_core::text::parse_decimal;
 use weir_core::{Field, TypeKind, Value};
 
+use weir_formats::map_order::{bucket, string_hash};
+
 use crate::support::*;
 
 fn columns() -> Vec<Field> {
@@ -137,7 +139,10 @@ fn expected(json: &Json, kind: &TypeKind) -> Value {
             let entry = |(key, value): (&String, _)| {
                 Value::List([key.as_str().into(), expected(value, &ty.kind)].into())
             };
-            Value::List(members.iter().map(entry).collect())
+            let mut members: Vec<_> = members.iter().collect();
+            // The keys are four digits, which all have buckets of their own.
+            members.sort_by_key(|(key, _)| bucket(string_hash(key.as_bytes()), 4));
+            Value::List(members.into_iter().map(entry).collect())
         }
         _ => panic!("{json} was not written for {kind}"),
     }

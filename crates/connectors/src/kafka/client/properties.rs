@@ -38,8 +38,10 @@ const CONSUMER_DEFAULTS: [(&str, &str); 7] = [
     ("fetch.error.backoff.ms", "100"),
 ];
 
-/// The reader's positions are only right with these.
-const CONSUMER_RULES: [(&str, &str); 4] = [
+/// Whatever the table says. The reader's positions are only right with these.
+const CONSUMER_RULES: [(&str, &str); 5] = [
+    // `max.request.size` is a producer's limit, and here would contradict `fetch.max.bytes`.
+    ("message.max.bytes", "1000000"),
     ("enable.auto.commit", "false"),
     ("enable.auto.offset.store", "false"),
     ("enable.partition.eof", "true"),

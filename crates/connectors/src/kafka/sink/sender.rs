@@ -15,6 +15,9 @@ use crate::kafka::client::native::{self, Outgoing, Outlet};
 use crate::kafka::client::{Partition, Producer, Survey, serve_producer};
 use crate::kafka::options::Partitioner;
 
+/// Few enough to be still in the cache when librdkafka copies them.
+const BATCH_MESSAGES: usize = 128;
+
 pub struct Sender {
     output: Arc<Output>,
     /// Present if the table has one topic.
@@ -138,14 +141,22 @@ impl Sender {
                 Some(extras) => self.send_one(message, extras)?,
                 None => batch.push(message),
             }
-        }
-        let mut rest = &batch[..];
-        while let (Some(outlet), [_, ..]) = (&self.outlet, rest) {
-            let Err((refused, code)) = outlet.send(self.partition(), rest) else { break };
-            self.after_refusal(self.output.table.topics.only().unwrap_or_default(), code)?;
-            rest = &rest[refused..];
+            if batch.len() == BATCH_MESSAGES || (parcel.is_empty() && !batch.is_empty()) {
+                self.send_batch(&batch)?;
+                batch.clear();
+            }
         }
         self.check()
+    }
+
+    fn send_batch(&self, mut batch: &[Outgoing<'_>]) -> Result<(), Failure> {
+        let (outlet, topic) =
+            self.outlet.as_ref().zip(self.output.table.topics.only()).ok_or_else(damaged)?;
+        while let Err((refused, code)) = outlet.send(self.partition(), batch) {
+            self.after_refusal(topic, code)?;
+            batch = &batch[refused..];
+        }
+        Ok(())
     }
 
     /// librdkafka's batch call has no place for a topic, a timestamp or headers.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use rdkafka::consumer::{Consumer as _, ConsumerGroupMetadata};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
-use rdkafka::producer::Producer as _;
+use rdkafka::producer::{Producer as _, PurgeConfig};
 use rdkafka::{Offset, TopicPartitionList};
 use weir_core::connector::{Transaction, TransactionalWriter, WriterContext};
 use weir_core::{Diagnostic, Result};
@@ -23,8 +23,6 @@ use crate::kafka::options::OnLoss;
 const REQUEST_TIME: Duration = Duration::from_secs(10);
 /// How long the first recovery keeps trying. Later ones outlast any outage.
 const STARTING_TIME: Duration = Duration::from_secs(60);
-/// So many lost in a row, each after a recovery that worked, will not be the brokers' doing.
-const MAX_LOSSES: u32 = 20;
 
 pub struct ExactlyOnce {
     output: Arc<Output>,
@@ -41,7 +39,6 @@ pub struct ExactlyOnce {
     is_fresh: bool,
     has_recovered: bool,
     in_transaction: bool,
-    losses: u32,
 }
 
 struct Marker {
@@ -90,7 +87,6 @@ impl ExactlyOnce {
             is_fresh: true,
             has_recovered: false,
             in_transaction: false,
-            losses: 0,
         })
     }
 
@@ -153,6 +149,10 @@ impl ExactlyOnce {
         attempt("start transactions", fenced)?;
         self.sender.producer.context().set_running();
         let parcels = self.committed_parcels(self.read_marker()?, known)?;
+        log::debug!(
+            "group `{}` has {parcels} parcels committed, of which {known} were known",
+            self.id
+        );
         self.try_commit(parcels)?;
         self.has_recovered = true;
         Ok(parcels)
@@ -180,15 +180,28 @@ impl ExactlyOnce {
         self.in_transaction = false;
         Ok(())
     }
+}
 
-    fn outcome(&mut self, result: Result<(), Failure>) -> Result<Transaction> {
-        let Err(failure) = result else { return Ok(Transaction::Intact) };
-        self.losses += 1;
-        if failure.is_lasting || self.losses > MAX_LOSSES {
-            return Err(failure.error);
+fn outcome(result: Result<(), Failure>) -> Result<Transaction> {
+    match result {
+        Ok(()) => Ok(Transaction::Intact),
+        Err(Failure { error, is_lasting: true }) => Err(error),
+        Err(Failure { error, .. }) => {
+            log::warn!("{}", error.message());
+            Ok(Transaction::Lost)
         }
-        log::warn!("{}; the transaction will be sent again", failure.error.message());
-        Ok(Transaction::Lost)
+    }
+}
+
+/// A transaction left open by a job that failed would block readers until it timed out.
+impl Drop for ExactlyOnce {
+    fn drop(&mut self) {
+        if self.in_transaction {
+            let producer = &self.sender.producer;
+            producer.purge(PurgeConfig::default().queue().inflight());
+            serve_producer(producer);
+            _ = producer.abort_transaction(Duration::from_secs(2));
+        }
     }
 }
 
@@ -211,12 +224,10 @@ impl TransactionalWriter for ExactlyOnce {
     }
 
     fn write(&mut self, parcel: &Bytes) -> Result<Transaction> {
-        let sent = self.begin().and_then(|()| self.sender.send(parcel));
-        self.outcome(sent)
+        outcome(self.begin().and_then(|()| self.sender.send(parcel)))
     }
 
     fn commit(&mut self, parcels: u64) -> Result<Transaction> {
-        let committed = self.try_commit(parcels).inspect(|()| self.losses = 0);
-        self.outcome(committed)
+        outcome(self.try_commit(parcels))
     }
 }

@@ -42,6 +42,7 @@ impl Split {
 }
 
 pub struct KafkaReader {
+    context: ReaderContext,
     inbox: Inbox,
     discovery: Option<Discovery>,
     state: State,
@@ -58,15 +59,19 @@ struct State {
     consumer: Arc<Consumer>,
     decoder: MessageDecoder,
     splits: Vec<Split>,
-    announced: usize,
+    /// Splits that the runtime has yet to hear of.
+    unannounced: Vec<usize>,
     split_by_id: BTreeMap<(usize, i32), usize>,
     runs: Vec<(SplitName, usize)>,
     /// Splits that reached their end, or the broker's, in this poll.
     paused: Vec<usize>,
+    /// librdkafka has stopped fetching a partition. A seek does not start it again, and assigning
+    /// it anew cuts it off from the inbox.
+    needs_new_consumer: bool,
 }
 
 impl KafkaReader {
-    pub fn open(input: Arc<Input>, context: ReaderContext) -> Result<Self> {
+    pub fn open(input: Arc<Input>, mut context: ReaderContext) -> Result<Self> {
         let properties = &input.table.properties;
         let mut consumer = properties
             .consumer(properties.group.as_deref().unwrap_or("weir-without-group"), &[])?;
@@ -77,6 +82,8 @@ impl KafkaReader {
             wake();
         });
         let consumer = Arc::new(consumer);
+        let share = Share { worker: context.worker, workers: context.workers };
+        let (restored, wake) = (context.restored.take(), context.wake.clone());
         let mut reader = Self {
             inbox: Inbox::new(consumer.clone(), context.wake.clone()),
             discovery: None,
@@ -85,22 +92,23 @@ impl KafkaReader {
                 input: input.clone(),
                 consumer: consumer.clone(),
                 splits: vec![],
-                announced: 0,
+                unannounced: vec![],
                 split_by_id: BTreeMap::new(),
                 runs: vec![],
                 paused: vec![],
+                needs_new_consumer: false,
             },
             has_events,
             committed: Positions::new(),
+            context,
             _closer: Closer(Some(consumer.clone())),
         };
-        let share = Share { worker: context.worker, workers: context.workers };
-        reader.add(reader.state.first_splits(share, context.restored.as_ref())?)?;
+        reader.add(reader.state.first_splits(share, restored.as_ref())?)?;
         consumer.context().set_running();
         if let Some(interval) = input.discovery {
             let known = reader.state.splits.iter().map(|split| split.partition.clone()).collect();
             reader.discovery =
-                Some(Search { input, consumer, share, known }.start(interval, context.wake)?);
+                Some(Search { input, consumer, share, known }.start(interval, wake)?);
         }
         Ok(reader)
     }
@@ -112,7 +120,25 @@ impl KafkaReader {
             unfinished().map(|split| (&split.partition, Offset::Offset(split.next))),
         )?;
         self.state.consumer.incremental_assign(&list).map_err(Diagnostic::internal)?;
+        self.state.unannounced.extend((self.state.splits.len()..).take(splits.len()));
         self.state.splits.extend(splits);
+        Ok(())
+    }
+
+    /// Goes on from the present positions with another consumer.
+    fn reopen(&mut self) -> Result<()> {
+        let (positions, ReaderContext { worker, workers, request, wake, .. }) =
+            (self.positions(), &self.context);
+        let context = ReaderContext {
+            worker: *worker,
+            workers: *workers,
+            request: request.clone(),
+            restored: Some(positions.clone()),
+            wake: wake.clone(),
+        };
+        *self = Self::open(self.state.input.clone(), context)?;
+        let State { splits, unannounced, .. } = &mut self.state;
+        unannounced.retain(|index| !positions.contains_key(&*splits[*index].name));
         Ok(())
     }
 }
@@ -268,22 +294,18 @@ impl State {
                 ));
             }
         }
-        let list = partition_list([(partition, Offset::Offset(earliest))])?;
-        self.consumer
-            .seek_partitions(list, self.input.table.properties.patience)
-            .map_err(Diagnostic::internal)?;
+        self.needs_new_consumer = true;
         self.splits[index].next = earliest;
         Ok(())
     }
 
     fn announce(&mut self, events: &mut Vec<SourceEvent>) {
-        for split in &self.splits[self.announced..] {
+        for split in self.unannounced.drain(..).map(|index| &self.splits[index]) {
             events.push(SourceEvent::SplitAdded(split.name.clone()));
             events.extend(
                 split.is_finished().then(|| SourceEvent::SplitFinished(split.name.clone())),
             );
         }
-        self.announced = self.splits.len();
     }
 
     fn report_paused(&mut self, events: &mut Vec<SourceEvent>) -> Result<()> {
@@ -328,12 +350,18 @@ impl SourceReader for KafkaReader {
         }
         state.report_paused(events)?;
 
-        Ok(if self.discovery.is_none() && state.splits.iter().all(Split::is_finished) {
-            NextPoll::Finished
-        } else if messages.len() == limit {
+        let is_drained = messages.len() < limit;
+        drop(messages);
+
+        Ok(if state.needs_new_consumer {
+            self.reopen()?;
             NextPoll::Now
-        } else {
+        } else if self.discovery.is_none() && state.splits.iter().all(Split::is_finished) {
+            NextPoll::Finished
+        } else if is_drained {
             NextPoll::WhenWoken
+        } else {
+            NextPoll::Now
         })
     }
 
