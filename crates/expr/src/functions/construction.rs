@@ -1,5 +1,6 @@
 //! Builds rows, arrays and maps, and picks one value out of them, a column at a time.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use arrow::array::{
@@ -7,6 +8,7 @@ use arrow::array::{
 };
 use arrow::buffer::OffsetBuffer;
 use arrow::compute::{interleave, take};
+use arrow::datatypes::Fields;
 use weir_core::{ColumnReader, Diagnostic, Field, Result, SqlType, TypeKind, Value};
 
 use super::collection::{element_type, map_of};
@@ -22,7 +24,8 @@ pub fn functions() -> Vec<Function> {
         build(
             "ROW",
             "ROW(a, ...)",
-            "A row with fields `EXPR$0`, `EXPR$1` and so on. Also `(a, b, ...)`.",
+            "A row with fields `EXPR$0`, `EXPR$1` and so on. Also `(a, b, ...)`. Fields are read \
+             as `row.name`, `row['name']` or `row[1]`.",
         )
         .derives(|args, _| {
             let field =
@@ -37,11 +40,7 @@ pub fn functions() -> Vec<Function> {
             .kernel(array),
         build("MAP", "MAP[key, value, ...]", "A map. Of equal keys, the last wins.")
             .derives(map_type)
-            .kernel(|site| {
-                per_row!(site, |args: Rest| map_of(
-                    args.values().step_by(2).zip(args.values().skip(1).step_by(2))
-                ))
-            }),
+            .kernel(map),
         operator("ITEM", "array[position]", &[Array, Integer])
             .about("An element, counted from 1, or NULL.")
             .derives(|args, _| match args[1].as_literal() {
@@ -118,8 +117,7 @@ fn lookup_type(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
 }
 
 fn row(site: &Site) -> Result<Kernel> {
-    let TypeKind::Row(fields) = &site.ty.kind else { unreachable!("declared so") };
-    let fields = SqlType::arrow_fields(fields);
+    let fields = struct_fields(site.ty);
     kernel(move |call| {
         let columns = call.args.iter().map(|arg| arg.expand(call.len)).collect::<Result<_>>()?;
         Ok(Arc::new(StructArray::try_new(fields.clone(), columns, None)?))
@@ -129,13 +127,41 @@ fn row(site: &Site) -> Result<Kernel> {
 fn array(site: &Site) -> Result<Kernel> {
     let field = site.ty.list_item().expect("an array").arrow_item();
     kernel(move |call| {
-        let columns: Vec<_> = call.args.iter().map(|arg| arg.array.as_ref()).collect();
-        let of_row =
-            |row: usize| call.args.iter().map(move |arg| row & arg.index_mask()).enumerate();
-        let items = interleave(&columns, &(0..call.len).flat_map(of_row).collect::<Vec<_>>())?;
-        let offsets = OffsetBuffer::from_repeated_length(columns.len(), call.len);
-        Ok(Arc::new(ListArray::try_new(field.clone(), offsets, items, None)?))
+        let offsets = OffsetBuffer::from_repeated_length(call.args.len(), call.len);
+        Ok(Arc::new(ListArray::try_new(field.clone(), offsets, row_by_row(call, 0, 1)?, None)?))
     })
+}
+
+fn map(site: &Site) -> Result<Kernel> {
+    let keys: HashSet<_> = site.args.iter().step_by(2).filter_map(Expr::as_literal).collect();
+    let size = keys.len();
+    if size < site.args.len() / 2 {
+        return per_row!(site, |args: Rest| {
+            map_of(args.values().step_by(2).zip(args.values().skip(1).step_by(2)))
+        });
+    }
+    // Keys that are distinct literals need no comparing.
+    let entry = site.ty.list_item().expect("a map");
+    let (field, fields) = (entry.arrow_item(), struct_fields(&entry));
+    kernel(move |call| {
+        let columns = vec![row_by_row(call, 0, 2)?, row_by_row(call, 1, 2)?];
+        let entries = Arc::new(StructArray::try_new(fields.clone(), columns, None)?);
+        let offsets = OffsetBuffer::from_repeated_length(size, call.len);
+        Ok(Arc::new(ListArray::try_new(field.clone(), offsets, entries, None)?))
+    })
+}
+
+fn struct_fields(row: &SqlType) -> Fields {
+    let TypeKind::Row(fields) = &row.kind else { unreachable!("declared as a row") };
+    SqlType::arrow_fields(fields)
+}
+
+/// Every `stride`th argument from `first` on, for the first row, then for the second, and so on.
+fn row_by_row(call: &Call, first: usize, stride: usize) -> Result<ArrayRef> {
+    let args: Vec<_> = call.args[first..].iter().step_by(stride).collect();
+    let columns: Vec<_> = args.iter().map(|arg| arg.array.as_ref()).collect();
+    let of_row = |row: usize| args.iter().map(move |arg| row & arg.index_mask()).enumerate();
+    Ok(interleave(&columns, &(0..call.len).flat_map(of_row).collect::<Vec<_>>())?)
 }
 
 /// Takes for each row the item that `find` chooses, given the row and where its items lie.

@@ -9,6 +9,7 @@ use crate::decimal::power;
 use crate::{Context, Evaluator, Expr, call, cast, try_cast};
 
 const ROWS: usize = 6;
+const PATTERNS_PER_LANGUAGE: usize = 1000;
 const CALLS_PER_FUNCTION: usize = 40;
 
 const WORDS: &str = "|  |a|é😀|,|%|_|\\|(|[a-|a*?|(?<=a)|$|^|\\Q|'|-|.|0|-1.5e300|NaN|true\
@@ -17,6 +18,25 @@ const WORDS: &str = "|  |a|é😀|,|%|_|\\|(|[a-|a*?|(?<=a)|$|^|\\Q|'|-|.|0|-1.5
     |DAY|HOUR|MILLISECOND|EPOCH|BOTH|UTC|GMT+23:59|Asia/Tehran|UTF-16|QUERY|http://a@[:/?#|%5$s\
     |%-9.3e%<g|%(,020d|%.0f %x|{\"a\":[1e999999999999,{}]}|[[],\"\\ud800\"]|$..*|lax $.a[-9:]\
     |$[?(@>1)]|$.a.length()|NULL|ERROR|WITH|EMPTY ARRAY";
+
+/// Functions that read a language of their own, with a subject and the pieces of that language.
+const LANGUAGES: [(&str, &str, &str); 7] = [
+    (
+        "REGEXP_EXTRACT_ALL",
+        "aé😀-1\n",
+        r"\ ( ) [ ] (? ^ $ - && * + ? {2 } < = ! : i u x Q E p 0 1 é . |",
+    ),
+    ("SIMILAR TO", "aé", r"% _ [ ] ( ) | ^ - * {2} \ é [:ALPHA:]"),
+    (
+        "JSON_EXISTS",
+        r#"{"a":[1,{"é":null}]}"#,
+        r#"$ . .. a é [ ] * ' " , : -1 ?( ) @ == && ! length()"#,
+    ),
+    ("PRINTF", "é", "% $ 1 0 . , ( - < s d f e g x c n é"),
+    ("DATE_FORMAT", "2024-02-29 13:45:30", "' y M d E S z Z X a G é"),
+    ("TO_TIMESTAMP", "2024é0229Z99", "' [ ] yyyy y MM M d D H SS n X V a Q é"),
+    ("UNIX_TIMESTAMP", "2024é0229Z99", "' yyyy y MM M d D H SS X z a é"),
+];
 
 fn scalar_kinds() -> Vec<TypeKind> {
     use TypeKind::*;
@@ -171,6 +191,26 @@ fn every_function_withstands_extreme_arguments() {
         }
     }
     assert!(results > 20_000, "only {results} calls were well typed");
+}
+
+#[test]
+fn no_pattern_or_path_causes_a_panic() {
+    let (context, rng) = (context(), &mut Rng::with_seed(2));
+    for (name, subject, pieces) in LANGUAGES {
+        let pieces: Vec<_> = pieces.split(' ').collect();
+        let results = (0..PATTERNS_PER_LANGUAGE).filter(|_| {
+            let pattern: String =
+                (0..rng.usize(1..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            let mut args = vec![Expr::text(subject), Expr::text(&pattern)];
+            match name {
+                "PRINTF" => args = vec![Expr::text(&pattern), Expr::int(-65), Expr::text(subject)],
+                "JSON_EXISTS" => args.push(Expr::text("FALSE")),
+                _ => {}
+            }
+            call(name, args, &context).and_then(|expr| expr.constant(&context)).is_ok()
+        });
+        assert!(results.count() > PATTERNS_PER_LANGUAGE / 10, "{name} refused nearly all");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod over;
 mod scope;
 
 use sqlparser::ast;
-use weir_core::{Diagnostic, Result, Span, TypeKind};
+use weir_core::{Diagnostic, Result, Span, TypeKind, Value};
 use weir_expr::Expr;
 
 pub use aggregate::is_aggregate;
@@ -148,8 +148,15 @@ impl Binder<'_> {
             ast::AccessExpr::Dot(ast::Expr::Identifier(name)) => self.field(value, name),
             ast::AccessExpr::Subscript(ast::Subscript::Index { index }) => {
                 let index = self.bind(index)?;
-                match (&value.ty.kind, index.as_literal().and_then(|name| name.as_text())) {
-                    (TypeKind::Row(_), Some(name)) => self.field(value, &name.into()),
+                match (&value.ty.kind, index.as_literal()) {
+                    (TypeKind::Row(_), Some(Value::Text(name))) => {
+                        self.field(value, &(&**name).into())
+                    }
+                    (TypeKind::Row(fields), Some(&Value::Int(position @ 1..)))
+                        if position as usize <= fields.len() =>
+                    {
+                        Ok(value.field(position as usize - 1))
+                    }
                     _ => self.call("ITEM", vec![value, index]),
                 }
             }
