@@ -73,6 +73,7 @@ impl Cell {
             Shape::Array(reader) => {
                 csv.elements(text).for_each(|text| read(reader, text, &mut column.children()[0]));
             }
+            Shape::Row(_) if text.is_empty() => return column.push_null(),
             Shape::Row(readers) => {
                 for ((position, reader), child) in readers.iter_mut().zip(column.children()) {
                     match csv.elements(text).nth(*position) {

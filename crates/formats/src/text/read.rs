@@ -44,7 +44,12 @@ impl ScalarReader {
             }
             Timestamp(_) | TimestampLtz(_) => column.push_int(self.timestamps.parse(trimmed)?),
             Date => column.push_int(parse_date(trimmed, self.spelling)?),
-            Time(_) => column.push_int(parse_time(trimmed, self.spelling)?),
+            Time(precision) => {
+                // Flink's CSV format cuts a time to its precision, and its JSON format does not.
+                let places = if self.spelling == Spelling::Csv { precision.min(3) } else { 3 };
+                let millis = parse_time(trimmed, self.spelling)?;
+                column.push_int(millis - millis % 10_i64.pow(3 - u32::from(places)));
+            }
             Boolean => column.push_bool(parse_bool(trimmed)?),
             Binary(_) | Varbinary(_) => column.push_bytes(&BASE64_STANDARD.decode(trimmed).ok()?),
             Null => column.push_null(),
