@@ -7,7 +7,35 @@ pub trait HeapSize {
     fn heap_size(&self) -> usize {
         0
     }
+
+    /// Starts bringing that memory into the cache.
+    #[inline]
+    fn prefetch_heap(&self) {}
 }
+
+/// Starts bringing a value's first few cache lines into the cache.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(256));
+    let mut offset = 0;
+    while offset < size {
+        prefetch_line(start.wrapping_add(offset));
+        offset += 64;
+    }
+    prefetch_line(start.wrapping_add(size.saturating_sub(1)));
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+#[inline(always)]
+fn prefetch_line(address: *const i8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address has no other effect.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch_line(_: *const i8) {}
 
 impl HeapSize for () {}
 impl HeapSize for bool {}
@@ -19,6 +47,12 @@ impl HeapSize for i64 {}
 impl<A: HeapSize, B: HeapSize> HeapSize for (A, B) {
     fn heap_size(&self) -> usize {
         self.0.heap_size() + self.1.heap_size()
+    }
+
+    #[inline]
+    fn prefetch_heap(&self) {
+        self.0.prefetch_heap();
+        self.1.prefetch_heap();
     }
 }
 

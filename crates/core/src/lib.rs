@@ -15,7 +15,7 @@ mod value;
 pub use changes::{Changes, RowKind};
 pub use column::{Cells, ColumnBuilder, ColumnReader};
 pub use diagnostic::{Diagnostic, Result, nearest};
-pub use heap_size::HeapSize;
+pub use heap_size::{HeapSize, prefetch};
 pub use span::{SourceFile, Span};
 pub use types::{Field, SqlType, TypeKind};
 pub use value::Value;

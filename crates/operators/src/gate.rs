@@ -2,7 +2,7 @@
 
 use arrow::array::Array;
 use arrow::compute::interleave;
-use weir_core::{Changes, ColumnReader, Result, RowKind};
+use weir_core::{Cells, Changes, ColumnReader, Diagnostic, Result, RowKind};
 use weir_state::{Key, Store, Timeline};
 
 use crate::row::{RowBuilder, RowEncoder};
@@ -30,6 +30,17 @@ pub struct Released {
 const KINDS: [RowKind; 4] =
     [RowKind::Insert, RowKind::UpdateBefore, RowKind::UpdateAfter, RowKind::Delete];
 
+/// A source refuses a row without an event time, but an outer join can pad one in.
+pub fn event_times(batch: &Changes, column: usize) -> Result<&[i64]> {
+    match ColumnReader::new(batch.column(column)).cells {
+        Cells::I64(times) if batch.column(column).null_count() == 0 => Ok(times),
+        _ => Err(Diagnostic::new(
+            "a row with NULL as its event time has reached a time-based operation",
+        )
+        .hint("After an outer join, filter out the rows in which that column IS NULL.")),
+    }
+}
+
 impl Gate {
     /// For the operator's first input, whose rows are routed by `key`.
     pub fn new(time: Option<usize>, key: &[usize], setup: &Setup<'_>) -> Result<Self> {
@@ -44,9 +55,8 @@ impl Gate {
             self.push(batch);
             return Ok(());
         };
-        let (column, watermark) = (batch.column(time).clone(), step.watermark);
-        let times = ColumnReader::new(&column);
-        self.push(step.drop_late(0, batch, |row| times.int(row) <= watermark)?);
+        let (times, watermark) = (event_times(&batch, time)?, step.watermark);
+        self.push(step.drop_late(0, batch.clone(), |row| times[row] <= watermark)?);
         Ok(())
     }
 
@@ -76,10 +86,10 @@ impl Gate {
 
         let arrived = std::mem::take(&mut self.arrived);
         for (index, batch) in arrived.iter().enumerate() {
-            let times = self.time.map(|time| ColumnReader::new(batch.column(time)));
+            let times = self.time.map(|time| event_times(batch, time)).transpose()?;
             let (keys, rows) = (RowEncoder::of_columns(batch, &self.key), RowEncoder::new(batch));
             for row in 0..batch.len() {
-                let time = times.as_ref().map_or(END, |times| times.int(row));
+                let time = times.map_or(END, |times| times[row]);
                 if time <= through {
                     order.push((time, index as u32 + 1, row as u32));
                 } else {

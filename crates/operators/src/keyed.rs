@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use weir_core::{Changes, Result};
 use weir_state::{Key, Part, Single, Slot, Store, Table, Timeline};
 
+use crate::operator::lazily;
 use crate::{Keys, Setup, Step};
 
 pub struct Keyed<S> {
@@ -51,7 +52,7 @@ impl<S: Part> Keyed<S> {
         if let Some(Expiry { ttl, deadlines, timers }) = &mut self.expiry {
             let (slot, deadline) = (deadlines.fetch(key)?, now.saturating_add(*ttl));
             if deadlines.get_mut(slot).set(deadline).is_none() {
-                timers.push(deadline, key.group, key.bytes);
+                timers.push(lazily(deadline, *ttl), key.group, key.bytes);
             }
         }
         Ok((key, state))
@@ -59,14 +60,14 @@ impl<S: Part> Keyed<S> {
 
     /// Forgets the keys whose time is up, without telling anyone downstream, as Flink does.
     pub fn expire(&mut self, step: &mut Step) -> Result<()> {
-        let Some(Expiry { deadlines, timers, .. }) = &mut self.expiry else { return Ok(()) };
+        let Some(Expiry { ttl, deadlines, timers }) = &mut self.expiry else { return Ok(()) };
         let mut bytes = vec![];
         while let Some(due) = step.next_due(timers, step.now - 1, &mut bytes)? {
             let key = Key::in_group(due.group, &bytes);
             let slot = deadlines.fetch(key)?;
             match deadlines.get(slot).get() {
                 Some(deadline) if *deadline >= step.now => {
-                    timers.push(*deadline, key.group, key.bytes)
+                    timers.push(lazily(*deadline, *ttl), key.group, key.bytes)
                 }
                 _ => {
                     deadlines.get_mut(slot).clear();

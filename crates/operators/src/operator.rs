@@ -4,10 +4,18 @@ use arrow::array::BooleanArray;
 use weir_core::{Changes, Result};
 use weir_state::{Due, Store, Timeline};
 
+use crate::Keys;
+
 /// The watermark before any other.
 pub const START: i64 = i64::MIN;
 /// The watermark once the input has ended.
 pub const END: i64 = i64::MAX;
+
+/// Puts off a timer that only frees state, by a small part of that state's `lifetime`. Timers
+/// that share a time are much cheaper than those that do not.
+pub fn lazily(time: i64, lifetime: i64) -> i64 {
+    time | ((1 << (lifetime / 32).max(1).ilog2()) - 1)
+}
 
 /// An operator without state. It runs wherever its input is.
 pub trait Transform {
@@ -92,6 +100,19 @@ impl Step {
         let due = timers.pop(through, payload)?;
         self.budget -= usize::from(due.is_some());
         Ok(due)
+    }
+
+    /// Takes the next few timers whose payloads are keys, so that those can be fetched together.
+    pub fn next_due_keys(&mut self, timers: &mut Timeline, through: i64) -> Result<Option<Keys>> {
+        const BATCH: usize = 512;
+        let (mut keys, mut payload, mut count) = (Keys::default(), vec![], 0);
+        while count < BATCH
+            && let Some(due) = self.next_due(timers, through, &mut payload)?
+        {
+            keys.push(due.group, |bytes| bytes.extend_from_slice(&payload));
+            count += 1;
+        }
+        Ok((count > 0).then_some(keys))
     }
 
     /// Asks for a step once processing time has passed the earliest of these timers.

@@ -143,9 +143,15 @@ impl Account {
         }
     }
 
-    /// Keeps the changes that evictions have gathered from taking the memory that they freed.
-    pub fn bound_changes(&mut self, spill: &Spill) -> Result<()> {
-        self.changes.move_to_disk_beyond(self.shared.settings.budget / 16, spill)
+    /// Keeps a large checkpoint's changes from taking as much memory again as the state.
+    #[inline]
+    pub fn bound_changes(&mut self) -> Result<()> {
+        match &self.shared.settings.overflow {
+            Overflow::Spill(spill) if self.changes.bytes() > self.shared.settings.budget / 4 => {
+                self.changes.move_to_disk(spill)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn take_changes(&mut self) -> TableChanges {

@@ -8,6 +8,7 @@ mod backend;
 mod blob;
 mod change_log;
 pub mod checkpoint;
+mod index;
 mod key;
 mod parts;
 mod record;

@@ -21,6 +21,7 @@ impl<T: Default> Slab<T> {
     /// A new place, or a vacated one as it was left.
     #[inline]
     pub fn occupy(&mut self) -> u32 {
+        self.vacant.iter().nth_back(8).inspect(|soon| weir_core::prefetch(&self[**soon]));
         self.vacant.pop().unwrap_or_else(|| {
             let page = self.len as usize / PAGE;
             if page == self.pages.len() {

@@ -1,13 +1,16 @@
 //! State by key.
 
-use hashbrown::HashTable;
-use weir_core::{HeapSize, Result};
+use weir_core::{HeapSize, Result, prefetch};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::backend::Account;
+use crate::index::Index;
 use crate::record::{Record, read_records, unreadable};
 use crate::slab::Slab;
 use crate::{Blob, Key, KeyGroup, Part, RecordWriter, Spill, Store, TableChanges};
+
+/// A table with less memory than this mostly stays in the processor's cache.
+const CACHED_BYTES: usize = 512 << 10;
 
 /// A fetched key. Valid until the step ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +26,7 @@ impl Slot {
 
 /// An `S` for every key. A key whose parts are all empty takes no room.
 pub struct Table<S> {
-    /// A place, with its key's hash so that growing the index touches no place.
-    index: HashTable<(u32, u32)>,
+    index: Index,
     places: Slab<Place<S>>,
     /// Fetched anew or changed in this step.
     touched: Vec<u32>,
@@ -62,16 +64,10 @@ enum DiskCopy {
     Stale,
 }
 
-/// Spreads 32 bits over the 64 that the index draws on at both ends.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-}
-
 impl<S: Part> Table<S> {
     pub(crate) fn new(account: Account) -> Self {
         Self {
-            index: HashTable::new(),
+            index: Index::new(),
             places: Slab::new(),
             touched: vec![],
             unsaved: vec![],
@@ -101,17 +97,25 @@ impl<S: Part> Table<S> {
 
     #[inline]
     fn in_memory(&self, key: Key<'_>) -> Option<Slot> {
-        let is_it = |(place, hash): &(u32, u32)| {
-            *hash == key.hash && *self.places[*place].key == *key.bytes
-        };
-        self.index.find(widen(key.hash), is_it).map(|(place, _)| Slot(*place))
+        self.index.find(key.hash, |place| *self.places[place].key == *key.bytes).map(Slot)
     }
 
-    /// Fetches a batch of keys. Doing so ahead of the work lets their cache misses overlap.
+    /// Fetches a batch of keys. It follows one pointer of every key before the next of any, so
+    /// that their cache misses overlap.
     pub fn fetch_all<'a>(&mut self, keys: impl Iterator<Item = Key<'a>>) -> Result<Vec<Slot>> {
-        let mut slots = Vec::with_capacity(keys.size_hint().0);
+        let (keys, is_cold) = (keys.collect::<Vec<_>>(), self.memory > CACHED_BYTES);
+        if is_cold {
+            keys.iter().for_each(|key| self.index.prefetch(key.hash));
+            let likely = keys.iter().filter_map(|key| self.index.find(key.hash, |_| true));
+            likely.for_each(|number| prefetch(&self.places[number]));
+        }
+        let mut slots = Vec::with_capacity(keys.len());
         for key in keys {
             slots.push(self.fetch(key)?);
+        }
+        if is_cold {
+            slots.iter().for_each(|slot| self.get(*slot).prefetch(0));
+            slots.iter().for_each(|slot| self.get(*slot).prefetch(1));
         }
         Ok(slots)
     }
@@ -167,7 +171,7 @@ impl<S: Part> Table<S> {
         (place.key, place.hash, place.group) = (key.bytes.into(), key.hash, key.group);
         (place.occupied, place.touched) = (true, true);
         self.touched.push(number);
-        self.index.insert_unique(widen(key.hash), (number, key.hash), |(_, hash)| widen(*hash));
+        self.index.insert(key.hash, number);
         Slot(number)
     }
 
@@ -235,12 +239,18 @@ impl<S: Part> Table<S> {
 
     fn vacate(&mut self, number: u32) {
         let place = &mut self.places[number];
-        if let Ok(entry) = self.index.find_entry(widen(place.hash), |(other, _)| *other == number) {
-            entry.remove();
-        }
+        self.index.remove(place.hash, number);
         self.memory -= place.memory;
         *place = Place { unsaved: place.unsaved, ..Place::default() };
         self.places.vacate(number);
+    }
+
+    /// For going through these places in turn.
+    #[inline]
+    fn prefetch_ahead(&self, numbers: &[u32]) {
+        numbers.get(12).inspect(|number| prefetch(&self.places[**number]));
+        numbers.get(8).inspect(|number| self.places[**number].state.prefetch(0));
+        numbers.get(4).inspect(|number| self.places[**number].state.prefetch(1));
     }
 
     fn save(&mut self, number: u32) {
@@ -261,7 +271,7 @@ impl<S: Part> Table<S> {
             }
         }
         self.account.set_used(self.memory);
-        self.account.bound_changes(&spill)
+        self.account.bound_changes()
     }
 
     fn evict(&mut self, number: u32, spill: &Spill, stored: &mut Vec<u8>) -> Result<()> {
@@ -306,11 +316,14 @@ impl<S: Part> Store for Table<S> {
     }
 
     fn take_changes(&mut self) -> Result<TableChanges> {
-        for number in std::mem::take(&mut self.unsaved) {
+        let unsaved = std::mem::take(&mut self.unsaved);
+        for (index, number) in unsaved.iter().copied().enumerate() {
+            self.prefetch_ahead(&unsaved[index..]);
             self.places[number].unsaved = false;
             if self.places[number].occupied {
                 self.save(number);
                 self.measure(number)?;
+                self.account.bound_changes()?;
             }
         }
         self.account.set_used(self.memory);

@@ -234,7 +234,7 @@ impl Timeline {
             self.memory -= chunk.memory();
         }
         self.account.set_used(self.memory);
-        self.account.bound_changes(&spill)
+        self.account.bound_changes()
     }
 }
 

@@ -177,6 +177,8 @@ impl Run<'_> {
         let (mut settings, job) = (self.settings(options), self.inserts);
         let interval = checkpoint_interval(&plan, options);
         interval.map(|_| options.checkpoint_root()).transpose()?;
+        // A bounded job starts over, so what it has written so far would be doubled.
+        settings.commits_when_stopped = !plan.is_bounded();
         if let (Start::Resume, Some(path), 1) = (&self.start, &options.start_from, job) {
             // This stays in the script, where it must not undo the progress made since.
             if !settings.folder.has_checkpoint() {

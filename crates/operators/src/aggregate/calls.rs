@@ -1,7 +1,7 @@
 //! A list of aggregate calls, and their arguments in a batch.
 
 use serde::{Deserialize, Serialize};
-use weir_core::{Changes, ColumnReader, HeapSize, SqlType, Value};
+use weir_core::{Changes, ColumnReader, HeapSize, SqlType, Value, prefetch};
 use weir_expr::aggregate::{Accumulator, Aggregate, AggregateCall, AggregateFunction};
 use weir_state::Blob;
 
@@ -31,6 +31,11 @@ impl HeapSize for Accumulators {
     #[inline]
     fn heap_size(&self) -> usize {
         size_of_val(&*self.0) + self.0.iter().map(HeapSize::heap_size).sum::<usize>()
+    }
+
+    #[inline]
+    fn prefetch_heap(&self) {
+        prefetch(&*self.0);
     }
 }
 

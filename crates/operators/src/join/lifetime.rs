@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use weir_core::{Changes, ColumnReader, Result};
+use weir_core::{Changes, Result};
 use weir_plan::{Clock, JoinTiming};
 use weir_state::Timeline;
 
 use super::LEFT;
+use crate::gate::event_times;
 use crate::window::AttachedWindows;
 use crate::{END, Setup, Step};
 
@@ -53,15 +54,14 @@ impl Lifetime {
         }
     }
 
-    pub fn times(&self, side: usize, batch: &Changes, now: i64) -> Vec<i64> {
-        match self {
+    pub fn times(&self, side: usize, batch: &Changes, now: i64) -> Result<Vec<i64>> {
+        Ok(match self {
             Self::Window(windows) => windows[side].last_moments(batch),
             Self::Interval { clocks, .. } if let Clock::Event(column) = clocks[side] => {
-                let times = ColumnReader::new(batch.column(column));
-                (0..batch.len()).map(|row| times.int(row)).collect()
+                event_times(batch, column)?.to_vec()
             }
             _ => vec![now; batch.len()],
-        }
+        })
     }
 
     /// The times of the other side's rows that a row can match, if time decides.

@@ -47,13 +47,17 @@ type RowId = (i64, u64);
 struct StoredRow {
     bytes: Blob,
     copies: u32,
-    matches: u64,
+    matches: u32,
     needed_until: i64,
 }
 
 impl HeapSize for StoredRow {
     fn heap_size(&self) -> usize {
         self.bytes.heap_size()
+    }
+
+    fn prefetch_heap(&self) {
+        self.bytes.prefetch_heap();
     }
 }
 
@@ -153,7 +157,7 @@ impl Join {
                 .filter(|pair| is_match[*pair])
                 .map(|pair| (pair, &candidates[pair]));
             next += count;
-            let matches = matching.clone().map(|(_, candidate)| u64::from(candidate.copies)).sum();
+            let matches = matching.clone().map(|(_, candidate)| candidate.copies).sum();
             let (mut alone, mut had_matches) = (self.shows_alone(probes.side), matches > 0);
             if let Some(slot) = probes.slots[row] {
                 alone = self.shows_at_once(probes.side);
@@ -183,8 +187,8 @@ impl Join {
         row: usize,
         slot: Slot,
         bytes: &[u8],
-        matches: u64,
-    ) -> Option<u64> {
+        matches: u32,
+    ) -> Option<u32> {
         let (side, time) = (probes.side, probes.times[row]);
         let (key, sides) = self.table.entry(slot);
         let rows = sides.side_mut(side);
@@ -270,12 +274,10 @@ impl Operator for Join {
         let batch = self.lifetime.drop_late(side, batch, step)?;
         let (keys, can_match) =
             (Keys::new(&batch, &self.key(side)), can_match(&self.keys, side, &batch));
-        let slots = keys
-            .iter()
-            .enumerate()
-            .map(|(row, key)| can_match(row).then(|| self.table.fetch(key)).transpose());
-        let (slots, times) =
-            (slots.collect::<Result<_>>()?, self.lifetime.times(side, &batch, step.now));
+        let matchable = keys.iter().enumerate().filter(|(row, _)| can_match(*row));
+        let mut fetched = self.table.fetch_all(matchable.map(|(_, key)| key))?.into_iter();
+        let slots = (0..batch.len()).map(|row| can_match(row).then(|| fetched.next())?).collect();
+        let times = self.lifetime.times(side, &batch, step.now)?;
         let probes = Probes { side, batch: &batch, slots, times };
         let (mut candidates, mut first) = (vec![], 0);
         for row in 0..batch.len() {

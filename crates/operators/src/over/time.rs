@@ -1,14 +1,18 @@
 use serde::{Deserialize, Serialize};
 use weir_core::{Changes, ColumnBuilder, ColumnReader, HeapSize, Result, Value};
 use weir_plan::{Clock, FrameUnit, OverCall, RankFunction};
-use weir_state::{Boxed, Key, Part, Single, Sorted, Store, Timeline, key_state};
+use weir_state::{Boxed, Part, Single, Sorted, Store, Timeline, key_state};
 
 use super::{FrameCalls, by_frame};
 use crate::aggregate::{Slice, Sliding};
-use crate::gate::Gate;
+use crate::gate::{Gate, event_times};
 use crate::keyed::Keyed;
+use crate::operator::lazily;
 use crate::rank::Places;
 use crate::{END, Keys, Operator, Setup, Step};
+
+/// Few enough keys that their frames are still in the cache when their rows' turn comes.
+const FETCHED_AHEAD: usize = 256;
 
 /// `OVER` in order of event time or processing time.
 ///
@@ -93,11 +97,8 @@ impl TimeOver {
 
     /// Takes rows in order of time.
     fn evaluate(&mut self, batch: Changes, step: &mut Step) -> Result<()> {
-        let times: Vec<i64> = match &self.gate {
-            Some((time, _)) => {
-                let times = ColumnReader::new(batch.column(*time));
-                (0..batch.len()).map(|row| times.int(row)).collect()
-            }
+        let times = match &self.gate {
+            Some((time, _)) => event_times(&batch, *time)?.to_vec(),
             None => vec![step.now; batch.len()],
         };
         let keys = Keys::new(&batch, &self.partition);
@@ -136,12 +137,16 @@ impl Frames {
     fn evaluate(&mut self, rows: &Rows<'_>, results: &mut [ColumnBuilder]) -> Result<()> {
         let FrameCalls { frame: bounds, calls, places } = &self.shape;
         let (by_time, end) = (bounds.unit == FrameUnit::Range, bounds.end.unwrap_or(0));
-        let slots = self.keys.fetch_all(rows.keys.iter())?;
+        let mut slots = Vec::with_capacity(rows.times.len());
         let mut arguments = calls.arguments(rows.batch);
         let mut first = 0;
         for peers in rows.times.chunk_by(|a, b| by_time && rows.has_peers && a == b) {
             let peers = first..first + peers.len();
             first = peers.end;
+            if slots.len() < peers.end {
+                let ahead = slots.len()..rows.times.len().min(peers.end + FETCHED_AHEAD);
+                slots.extend(self.keys.fetch_all(ahead.map(|row| rows.keys.get(row)))?);
+            }
             for row in peers.clone() {
                 let (key, frame) = self.keys.renew(slots[row], rows.now)?;
                 let before = frame.position.get().copied();
@@ -150,7 +155,11 @@ impl Frames {
                 frame.position.set(position);
                 if let (None, Some(timers), Some(start)) = (before, &mut self.timers, bounds.start)
                 {
-                    timers.push(position.saturating_sub(start), key.group, key.bytes);
+                    timers.push(
+                        lazily(position.saturating_sub(start), -start),
+                        key.group,
+                        key.bytes,
+                    );
                 }
                 let slice = Slice::of_row(&mut arguments, row);
                 if end == 0 {
@@ -181,14 +190,16 @@ impl Frames {
         let (Some(timers), Some(start)) = (&mut self.timers, self.shape.frame.start) else {
             return self.keys.expire(step);
         };
-        let mut bytes = vec![];
-        while let Some(due) = step.next_due(timers, through, &mut bytes)? {
-            let slot = self.keys.fetch(Key::in_group(due.group, &bytes))?;
-            match self.keys.get(slot).position.get().map(|latest| latest.saturating_sub(start)) {
-                Some(needed_until) if needed_until > through => {
-                    timers.push(needed_until, due.group, &bytes)
+        while let Some(due) = step.next_due_keys(timers, through)? {
+            for slot in self.keys.fetch_all(due.iter())? {
+                match self.keys.get(slot).position.get().map(|latest| latest.saturating_sub(start))
+                {
+                    Some(needed_until) if needed_until > through => {
+                        let key = self.keys.key(slot);
+                        timers.push(lazily(needed_until, -start), key.group, key.bytes);
+                    }
+                    _ => self.keys.get_mut(slot).clear(),
                 }
-                _ => self.keys.get_mut(slot).clear(),
             }
         }
         Ok(())

@@ -1,12 +1,20 @@
 use weir_core::Changes;
-use weir_state::Key;
+use weir_state::{Key, KeyGroup};
 
 use super::RowEncoder;
 
-/// The key of every row of a batch.
+/// A list of keys, such as those of a batch's rows.
 pub struct Keys {
     bytes: Vec<u8>,
     bounds: Vec<usize>,
+    /// Empty if each key is in the group that it hashes to.
+    groups: Vec<KeyGroup>,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self { bytes: vec![], bounds: vec![0], groups: vec![] }
+    }
 }
 
 impl Keys {
@@ -19,21 +27,32 @@ impl Keys {
             encoder.append(row, &mut bytes);
             bytes.len()
         }));
-        Self { bytes, bounds }
+        Self { bytes, bounds, groups: vec![] }
+    }
+
+    /// Adds a key to a list that began empty.
+    #[inline]
+    pub fn push(&mut self, group: KeyGroup, write: impl FnOnce(&mut Vec<u8>)) {
+        write(&mut self.bytes);
+        self.bounds.push(self.bytes.len());
+        self.groups.push(group);
     }
 
     #[inline]
-    pub fn get(&self, row: usize) -> Key<'_> {
-        Key::new(self.bytes(row))
+    pub fn get(&self, index: usize) -> Key<'_> {
+        match self.groups.get(index) {
+            Some(group) => Key::in_group(*group, self.bytes(index)),
+            None => Key::new(self.bytes(index)),
+        }
     }
 
     #[inline]
-    pub fn bytes(&self, row: usize) -> &[u8] {
-        &self.bytes[self.bounds[row]..self.bounds[row + 1]]
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        &self.bytes[self.bounds[index]..self.bounds[index + 1]]
     }
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Key<'_>> {
-        self.bounds.windows(2).map(|bounds| Key::new(&self.bytes[bounds[0]..bounds[1]]))
+        (0..self.bounds.len() - 1).map(|index| self.get(index))
     }
 }

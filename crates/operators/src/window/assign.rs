@@ -28,10 +28,8 @@ impl AssignWindows {
 impl Transform for AssignWindows {
     fn apply(&mut self, batch: Changes, step: &mut Step) -> Result<()> {
         let mut rows = vec![];
-        for (row, time) in self.time.of_rows(&batch, step.now).into_iter().enumerate() {
-            for (start, end) in
-                time.into_iter().flat_map(|time| self.grid.open_windows(time, START))
-            {
+        for (row, time) in self.time.of_rows(&batch, step.now)?.into_iter().enumerate() {
+            for (start, end) in self.grid.open_windows(time, START) {
                 self.bounds.values(&self.time.bounds(start, end)).end_row(RowKind::Insert);
                 rows.push(row as u32);
             }

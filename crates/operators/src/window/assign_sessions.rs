@@ -44,8 +44,7 @@ impl AssignSessions {
     fn add(&mut self, batch: &Changes, step: &mut Step) -> Result<()> {
         let (encoder, mut scratch) = (RowEncoder::new(batch), vec![]);
         let slots = self.sessions.fetch_rows(batch)?;
-        for (row, time) in self.time.of_rows(batch, step.now).into_iter().enumerate() {
-            let Some(time) = time else { continue };
+        for (row, time) in self.time.of_rows(batch, step.now)?.into_iter().enumerate() {
             self.close_if_over(slots[row], time - 1, step)?;
             let (key, session) = self.sessions.entry(slots[row]);
             let (start, end) = session.bounds.get_or_insert_with(|| {

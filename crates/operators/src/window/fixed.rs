@@ -1,7 +1,7 @@
 use either::Either;
 use weir_core::{Changes, ColumnReader, Result};
 use weir_plan::Windowing;
-use weir_state::{Key, Store, Timeline};
+use weir_state::{Store, Timeline};
 
 use super::open::OpenWindows;
 use super::{AttachedWindows, Grid, WindowTime, extend_key, split_key};
@@ -48,14 +48,12 @@ impl WindowAggregate {
         let mut assigned = Vec::with_capacity(batch.len());
         match &self.windows {
             Either::Left(grid) => {
-                let times = self.open.time.of_rows(batch, step.now);
+                let times = self.open.time.of_rows(batch, step.now)?;
                 for (row, time) in times.iter().enumerate() {
-                    let windows = time.iter().flat_map(|time| grid.open_windows(*time, closed));
-                    windows.for_each(|(start, end)| assigned.push((row, [start, end])));
+                    grid.open_windows(*time, closed)
+                        .for_each(|(start, end)| assigned.push((row, [start, end])));
                 }
-                step.drop_late(0, batch.clone(), |row| {
-                    times[row].is_some_and(|time| grid.is_late(time, closed))
-                })?;
+                step.drop_late(0, batch.clone(), |row| grid.is_late(times[row], closed))?;
             }
             Either::Right(attached) => {
                 let bounds = [attached.start, attached.end]
@@ -77,10 +75,12 @@ impl Operator for WindowAggregate {
 
     fn on_batch(&mut self, _: usize, batch: Changes, step: &mut Step) -> Result<()> {
         let (keys, assigned) = (Keys::new(&batch, &self.key), self.assign(&batch, step)?);
-        let (mut slots, mut scratch) = (Vec::with_capacity(assigned.len()), vec![]);
+        let mut windows = Keys::default();
         for (row, bounds) in &assigned {
-            slots.push(self.open.table.fetch(extend_key(keys.get(*row), *bounds, &mut scratch))?);
+            let key = keys.get(*row);
+            windows.push(key.group, |out| extend_key(key.bytes, *bounds, out));
         }
+        let slots = self.open.table.fetch_all(windows.iter())?;
         let mut arguments = self.calls.arguments(&batch);
         for ((row, [_, end]), slot) in assigned.into_iter().zip(slots) {
             if self.open.table.get(slot).group.is_empty() {
@@ -101,10 +101,11 @@ impl Operator for WindowAggregate {
 
     fn advance(&mut self, step: &mut Step) -> Result<()> {
         let (closed, mut bytes) = (self.open.time.closed_through(step), vec![]);
-        while let Some(due) = step.next_due(&mut self.timers, closed, &mut bytes)? {
-            let slot = self.open.table.fetch(Key::in_group(due.group, &bytes))?;
-            let (key, bounds) = split_key(&bytes);
-            self.open.close(slot, key, bounds, &self.calls, step)?;
+        while let Some(due) = step.next_due_keys(&mut self.timers, closed)? {
+            for (index, slot) in self.open.table.fetch_all(due.iter())?.into_iter().enumerate() {
+                let (key, bounds) = split_key(due.bytes(index));
+                self.open.close(slot, key, bounds, &self.calls, step)?;
+            }
         }
         while let Some(slot) = self.open.next_early(step, &mut bytes)? {
             let (key, bounds) = split_key(&bytes);

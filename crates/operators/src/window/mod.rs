@@ -14,7 +14,6 @@ pub use assign_sessions::AssignSessions;
 pub use time::{AttachedWindows, WindowTime};
 use weir_core::Result;
 use weir_plan::{Window, WindowAggregate, WindowShape, Windowing};
-use weir_state::Key;
 
 use self::grid::Grid;
 use crate::{Operator, Setup};
@@ -36,15 +35,9 @@ pub fn aggregate(plan: &WindowAggregate, setup: &Setup<'_>) -> Result<Box<dyn Op
 
 /// A key followed by numbers that name one of its windows or panes.
 #[inline]
-fn extend_key<'a, const N: usize>(
-    key: Key<'_>,
-    numbers: [i64; N],
-    scratch: &'a mut Vec<u8>,
-) -> Key<'a> {
-    scratch.clear();
-    scratch.extend_from_slice(key.bytes);
-    numbers.iter().for_each(|number| scratch.extend_from_slice(&number.to_le_bytes()));
-    Key::in_group(key.group, scratch)
+fn extend_key<const N: usize>(key: &[u8], numbers: [i64; N], out: &mut Vec<u8>) {
+    out.extend_from_slice(key);
+    numbers.iter().for_each(|number| out.extend_from_slice(&number.to_le_bytes()));
 }
 
 #[inline]

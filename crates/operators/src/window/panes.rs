@@ -59,32 +59,34 @@ impl PaneAggregate {
         })
     }
 
-    fn add_pane(&mut self, pane: Key<'_>, end: i64) -> Result<()> {
-        let slot = self.panes.fetch(pane)?;
-        let Some(slice) = self.panes.get_mut(slot).take_slice(&self.calls) else { return Ok(()) };
-        let (key, [start, _]) = split_key(pane.bytes);
-        let slot = self.frames.fetch(Key::new(key))?;
-        let frame = self.frames.get_mut(slot);
-        if frame.is_empty() {
-            self.timers.push(Timer::Emit.at(end - 1), pane.group, key);
+    fn add_panes(&mut self, panes: &Keys, end: i64) -> Result<()> {
+        let frames = self
+            .frames
+            .fetch_all(panes.iter().map(|pane| Key::new(split_key::<2>(pane.bytes).0)))?;
+        for (pane, frame) in self.panes.fetch_all(panes.iter())?.into_iter().zip(frames) {
+            let ((pane, group), (key, frame)) = (self.panes.entry(pane), self.frames.entry(frame));
+            let Some(slice) = group.take_slice(&self.calls) else { continue };
+            if frame.is_empty() {
+                self.timers.push(Timer::Emit.at(end - 1), key.group, key.bytes);
+            }
+            let (_, [start, _]) = split_key(pane.bytes);
+            frame.add(&self.calls, Some(start), slice);
         }
-        frame.add(&self.calls, Some(start), slice);
         Ok(())
     }
 
-    fn emit(&mut self, key: Key<'_>, end: i64, step: &mut Step) -> Result<()> {
-        let slot = self.frames.fetch(key)?;
-        let frame = self.frames.get_mut(slot);
-        self.out.encoded(key.bytes);
-        frame.results(&self.calls, |_, value| _ = self.out.value(&value))?;
-        self.out
-            .values(&self.time.bounds(self.grid.start_of(end), end))
-            .emit_row(RowKind::Insert, step)?;
-
-        let next = self.grid.first_end_after(end);
-        frame.slide_to(&self.calls, self.grid.start_of(next));
-        if !frame.is_empty() {
-            self.timers.push(Timer::Emit.at(next - 1), key.group, key.bytes);
+    fn emit(&mut self, keys: &Keys, end: i64, step: &mut Step) -> Result<()> {
+        let (bounds, next) =
+            (self.time.bounds(self.grid.start_of(end), end), self.grid.first_end_after(end));
+        for slot in self.frames.fetch_all(keys.iter())? {
+            let (key, frame) = self.frames.entry(slot);
+            self.out.encoded(key.bytes);
+            frame.results(&self.calls, |_, value| _ = self.out.value(&value))?;
+            self.out.values(&bounds).emit_row(RowKind::Insert, step)?;
+            frame.slide_to(&self.calls, self.grid.start_of(next));
+            if !frame.is_empty() {
+                self.timers.push(Timer::Emit.at(next - 1), key.group, key.bytes);
+            }
         }
         Ok(())
     }
@@ -96,42 +98,40 @@ impl Operator for PaneAggregate {
     }
 
     fn on_batch(&mut self, _: usize, batch: Changes, step: &mut Step) -> Result<()> {
-        let (keys, times) = (Keys::new(&batch, &self.key), self.time.of_rows(&batch, step.now));
-        let (closed, mut scratch) = (self.time.closed_through(step), vec![]);
+        let (keys, times) = (Keys::new(&batch, &self.key), self.time.of_rows(&batch, step.now)?);
+        let (closed, mut panes) = (self.time.closed_through(step), Keys::default());
         let mut assigned = Vec::with_capacity(batch.len());
-        for (row, time) in times.iter().enumerate() {
-            if let Some(time) = *time
-                && let Some((_, end)) = self.grid.open_windows(time, closed).next()
-            {
+        for (row, (key, time)) in keys.iter().zip(&times).enumerate() {
+            if let Some((_, end)) = self.grid.open_windows(*time, closed).next() {
                 // With the window in its key, a straggler stays out of those that have closed
                 // and are yet to be emitted.
-                let pane = extend_key(keys.get(row), [self.grid.pane_of(time), end], &mut scratch);
-                assigned.push((row, end, self.panes.fetch(pane)?));
+                panes.push(key.group, |out| {
+                    extend_key(key.bytes, [self.grid.pane_of(*time), end], out)
+                });
+                assigned.push((row, end));
             }
         }
         let mut arguments = self.calls.arguments(&batch);
-        for (row, end, slot) in assigned {
+        for ((row, end), slot) in assigned.into_iter().zip(self.panes.fetch_all(panes.iter())?) {
             let (key, pane) = self.panes.entry(slot);
             if pane.is_empty() {
                 self.timers.push(Timer::AddPane.at(end - 1), key.group, key.bytes);
             }
             pane.apply(&self.calls, &mut arguments, row, true);
         }
-        step.drop_late(0, batch.clone(), |row| {
-            times[row].is_some_and(|time| self.grid.is_late(time, closed))
-        })?;
-        Ok(())
+        step.drop_late(0, batch.clone(), |row| self.grid.is_late(times[row], closed)).map(drop)
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<()> {
-        let (through, mut bytes) = (Timer::Emit.at(self.time.closed_through(step)), vec![]);
-        while let Some(due) = step.next_due(&mut self.timers, through, &mut bytes)? {
-            let (key, end) =
-                (Key::in_group(due.group, &bytes), due.time.div_euclid(Timer::KINDS) + 1);
-            if due.time == Timer::AddPane.at(end - 1) {
-                self.add_pane(key, end)?
+        let through = Timer::Emit.at(self.time.closed_through(step));
+        while let Some(time) = self.timers.earliest().filter(|time| *time <= through)
+            && let Some(keys) = step.next_due_keys(&mut self.timers, time)?
+        {
+            let end = time.div_euclid(Timer::KINDS) + 1;
+            if time == Timer::AddPane.at(end - 1) {
+                self.add_panes(&keys, end)?
             } else {
-                self.emit(key, end, step)?
+                self.emit(&keys, end, step)?
             }
         }
         self.time.conclude(step, &self.timers, Timer::KINDS);

@@ -66,18 +66,20 @@ impl SessionAggregate {
             Some(session) => session,
             None if time + self.gap <= closed => return Ok(None),
             None => {
-                let named = extend_key(key, [time], &mut self.scratch);
-                self.timers.push(time + self.gap, key.group, named.bytes);
+                self.timers.push(
+                    time + self.gap,
+                    key.group,
+                    named(key, time, &mut self.scratch).bytes,
+                );
                 (time, time, time)
             }
         };
-        let window = self.open.table.fetch(extend_key(key, [name], &mut self.scratch))?;
+        let window = self.open.table.fetch(named(key, name, &mut self.scratch))?;
         let mut end = end.max(time + self.gap);
         if let (Some(_), Some((later_start, later_end, later_name))) = (earlier, later) {
             sessions.remove(&later_start);
             end = end.max(later_end);
-            let absorbed =
-                self.open.table.fetch(extend_key(key, [later_name], &mut self.scratch))?;
+            let absorbed = self.open.table.fetch(named(key, later_name, &mut self.scratch))?;
             if let Some(contents) = self.open.table.get_mut(absorbed).group.take(&self.calls) {
                 self.open.table.get_mut(window).group.absorb(&self.calls, contents);
             }
@@ -102,6 +104,12 @@ impl SessionAggregate {
     }
 }
 
+fn named<'a>(key: Key<'_>, name: i64, scratch: &'a mut Vec<u8>) -> Key<'a> {
+    scratch.clear();
+    extend_key(key.bytes, [name], scratch);
+    Key::in_group(key.group, scratch)
+}
+
 impl Operator for SessionAggregate {
     fn key(&self, _: usize) -> Vec<usize> {
         self.sessions.columns.clone()
@@ -109,13 +117,12 @@ impl Operator for SessionAggregate {
 
     fn on_batch(&mut self, _: usize, batch: Changes, step: &mut Step) -> Result<()> {
         let (closed, times) =
-            (self.open.time.closed_through(step), self.open.time.of_rows(&batch, step.now));
+            (self.open.time.closed_through(step), self.open.time.of_rows(&batch, step.now)?);
         let mut late = vec![false; batch.len()];
         let calls = self.calls.clone();
         let mut arguments = calls.arguments(&batch);
         for (row, slot) in self.sessions.fetch_rows(&batch)?.into_iter().enumerate() {
-            let Some(time) = times[row] else { continue };
-            let Some(window) = self.join(slot, time, closed, step)? else {
+            let Some(window) = self.join(slot, times[row], closed, step)? else {
                 late[row] = true;
                 continue;
             };

@@ -8,6 +8,7 @@ use weir_expr::Context;
 use weir_plan::{AttachedWindow, Clock, TimeDomain};
 use weir_state::Timeline;
 
+use crate::gate::event_times;
 use crate::{END, Input, START, Step};
 
 /// Translates between instants and the wall clock on which windows lie.
@@ -42,25 +43,22 @@ impl WindowTime {
         if let Clock::Event(column) = self.clock { Some(column) } else { None }
     }
 
-    /// Each row's wall-clock time. A row without one, as batch mode allows, is in no window.
-    pub fn of_rows(&self, batch: &Changes, now: i64) -> Vec<Option<i64>> {
+    /// Each row's wall-clock time.
+    pub fn of_rows(&self, batch: &Changes, now: i64) -> Result<Vec<i64>> {
         let Some(column) = self.event_column() else {
-            return vec![Some(self.local(now)); batch.len()];
+            return Ok(vec![self.local(now); batch.len()]);
         };
         let ticks_per_milli = match batch.column(column).data_type() {
             DataType::Timestamp(TimeUnit::Microsecond, _) => 1_000,
             DataType::Timestamp(TimeUnit::Nanosecond, _) => 1_000_000,
             _ => 1,
         };
-        let times = ColumnReader::new(batch.column(column));
         let millis = |ticks: i64| {
             if ticks_per_milli == 1 { ticks } else { ticks.div_euclid(ticks_per_milli) }
         };
         // No calendar reaches this far, and within it window arithmetic cannot overflow.
         let sane = |time: i64| time.clamp(-1 << 61, 1 << 61);
-        (0..batch.len())
-            .map(|row| (!times.is_null(row)).then(|| self.local(sane(millis(times.int(row))))))
-            .collect()
+        Ok(event_times(batch, column)?.iter().map(|time| self.local(sane(millis(*time)))).collect())
     }
 
     #[inline]

@@ -65,27 +65,35 @@ impl DataFileWriter {
         group: KeyGroup,
         records: &[u8],
     ) -> Result<()> {
-        self.write_records(table, group, records).map_err(|e| failed("write", &self.path, e))
+        self.write_records(table, group, &[records]).map_err(|e| failed("write", &self.path, e))
     }
 
     pub fn add_parcel(&mut self, sink: &str, number: u64, parcel: &[u8]) -> Result<()> {
-        let section = self.write(parcel).map_err(|error| failed("write", &self.path, error))?;
+        let section = self.write(&[parcel]).map_err(|error| failed("write", &self.path, error))?;
         self.index.parcels.entry(sink.into()).or_default().insert(number, section);
         Ok(())
     }
 
-    fn write_records(&mut self, table: &str, group: KeyGroup, records: &[u8]) -> io::Result<()> {
+    fn write_records(
+        &mut self,
+        table: &str,
+        group: KeyGroup,
+        records: &[impl AsRef<[u8]>],
+    ) -> io::Result<()> {
         let section = self.write(records)?;
         self.state_bytes += section.length;
         self.index.tables.entry(table.into()).or_default().insert(group, section);
         Ok(())
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<Section> {
-        self.file.write_all(bytes)?;
-        let (offset, length) = (self.length, bytes.len() as u64);
-        self.length += length;
-        Ok(Section { offset, length, checksum: crc32fast::hash(bytes) })
+    fn write(&mut self, pieces: &[impl AsRef<[u8]>]) -> io::Result<Section> {
+        let (offset, mut checksum) = (self.length, crc32fast::Hasher::new());
+        for piece in pieces.iter().map(AsRef::as_ref) {
+            checksum.update(piece);
+            self.file.write_all(piece)?;
+            self.length += piece.len() as u64;
+        }
+        Ok(Section { offset, length: self.length - offset, checksum: checksum.finalize() })
     }
 
     /// Syncs the file. Publishing a manifest syncs its name.
@@ -95,7 +103,7 @@ impl DataFileWriter {
     }
 
     fn write_index(&mut self) -> io::Result<()> {
-        let index = self.write(&postcard::to_allocvec(&self.index).map_err(io::Error::other)?)?;
+        let index = self.write(&[postcard::to_allocvec(&self.index).map_err(io::Error::other)?])?;
         self.file.write_all(&index.length.to_le_bytes())?;
         self.file.write_all(&index.checksum.to_le_bytes())?;
         self.file.write_all(&FORMAT_VERSION.to_le_bytes())?;

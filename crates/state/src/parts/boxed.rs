@@ -1,4 +1,4 @@
-use weir_core::Result;
+use weir_core::{Result, prefetch};
 
 use super::Part;
 use crate::RecordWriter;
@@ -57,6 +57,15 @@ impl<P: Part> Part for Boxed<P> {
     #[inline]
     fn is_void(&self) -> bool {
         self.get().is_none_or(P::is_void)
+    }
+
+    #[inline]
+    fn prefetch(&self, depth: u8) {
+        match (self.get(), depth.checked_sub(1)) {
+            (Some(part), Some(depth)) => part.prefetch(depth),
+            (Some(part), None) => prefetch(part),
+            (None, _) => {}
+        }
     }
 
     #[inline]

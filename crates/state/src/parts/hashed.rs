@@ -56,6 +56,13 @@ impl<S: Stored + Clone + Eq + Hash, V: Stored> Container for Unordered<S, V> {
     }
 
     #[inline]
+    fn prefetch(&self, depth: u8) {
+        if let (0, Some(map)) = (depth, &self.0) {
+            weir_core::prefetch(&**map);
+        }
+    }
+
+    #[inline]
     fn memory(&self) -> usize {
         self.0.as_ref().map_or(0, |map| size_of_val(&**map) + map.allocation_size())
     }

@@ -40,6 +40,9 @@ pub trait Part: Default {
     fn is_void(&self) -> bool;
 
     fn memory(&self) -> usize;
+
+    /// Starts loading what an update is likely to touch, `depth` pointers further than the first.
+    fn prefetch(&self, depth: u8);
 }
 
 #[doc(hidden)]
@@ -94,6 +97,11 @@ macro_rules! key_state {
             #[inline]
             fn is_void(&self) -> bool {
                 $( $crate::Part::is_void(&self.$field) )&&+
+            }
+
+            #[inline]
+            fn prefetch(&self, depth: u8) {
+                $( $crate::Part::prefetch(&self.$field, depth); )+
             }
 
             #[inline]

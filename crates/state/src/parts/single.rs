@@ -80,6 +80,13 @@ impl<T: Stored> Part for Single<T> {
     }
 
     #[inline]
+    fn prefetch(&self, depth: u8) {
+        if let (0, Some(value)) = (depth, &self.value) {
+            value.prefetch_heap();
+        }
+    }
+
+    #[inline]
     fn memory(&self) -> usize {
         self.value.as_ref().map_or(0, T::heap_size)
     }

@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Bound, Range, RangeBounds};
 
 use either::Either;
+use weir_core::prefetch;
 
 use super::Stored;
 use super::tracked::{Container, Entry, Tracked};
@@ -122,6 +123,20 @@ impl<S: Stored + Clone + Ord, V: Stored> Container for Ordered<S, V> {
         match self {
             Queue(queue) => queue.iter_mut().for_each(|(sub, entry)| visit(sub, entry)),
             Tree(tree) => tree.iter_mut().for_each(|(sub, entry)| visit(sub, entry)),
+        }
+    }
+
+    #[inline]
+    fn prefetch(&self, depth: u8) {
+        if let Queue(queue) = self
+            && let (Some(front), Some(back)) = (queue.front(), queue.back())
+        {
+            if depth == 0 {
+                prefetch(front);
+                prefetch(back);
+            } else {
+                front.1.value.prefetch_heap();
+            }
         }
     }
 

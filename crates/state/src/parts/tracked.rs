@@ -33,6 +33,7 @@ pub trait Container: Default {
     fn for_each_mut(&mut self, visit: impl FnMut(&Self::Sub, &mut Entry<Self::Value>));
     /// Not counting what sub-keys and values own.
     fn memory(&self) -> usize;
+    fn prefetch(&self, depth: u8);
 }
 
 pub struct Tracked<C: Container> {
@@ -181,6 +182,11 @@ impl<C: Container> Part for Tracked<C> {
     #[inline]
     fn is_void(&self) -> bool {
         self.is_empty() && self.log.subs.is_none()
+    }
+
+    #[inline]
+    fn prefetch(&self, depth: u8) {
+        self.entries.prefetch(depth);
     }
 
     #[inline]
