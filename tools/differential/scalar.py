@@ -21,9 +21,9 @@ KNOWN = [
     ("months are counted alike in both directions", r"TIMESTAMPDIFF\((MONTH|QUARTER|YEAR)"),
     ("a day that changes its offset starts at midnight", r"FLOOR\(.*_LTZ.* TO (DAY|MONTH)\)"),
     ("a choice between FLOAT and DOUBLE is a DOUBLE", r"CASE WHEN .* THEN .*(\bf\b|FLOAT).* ELSE"),
-    ("30 February is read as the month's last day", r"TO_TIMESTAMP\(stamp, "),
+    ("floating-point numbers have their shortest spelling", r"=> -?\d\.\d{17}E"),
 ]
-"""Documented differences, each with a pattern for the expressions that can show it."""
+"""Documented differences, each with a pattern for the rows that can show it."""
 
 
 def expression(rng: Random, kind: str, depth: int) -> str:
@@ -65,9 +65,9 @@ def generate(rng: Random) -> Group:
 
 
 def explain(query: Query, flink: Outcome, weir: Outcome) -> str | None:
-    differing = {row.split(" => ")[0] for row in set(flink.rows) ^ set(weir.rows)}
+    differing = set(flink.rows) - set(weir.rows)
     reasons = [
-        next((reason for reason, pattern in KNOWN if re.search(pattern, sql)), None)
-        for sql in sorted(differing)
+        next((reason for reason, pattern in KNOWN if re.search(pattern, row)), None)
+        for row in sorted(differing)
     ]
-    return None if weir.error or not reasons or None in reasons else reasons[0]
+    return None if len(weir.rows) != len(flink.rows) or None in reasons else reasons[0]

@@ -142,7 +142,7 @@ FORMS: dict[str, list[str]] = {
         "TRY_CAST({time_text} AS TIMESTAMP(<0|3|9>))",
     ],
     "instant": [
-        "TO_TIMESTAMP_LTZ(<seconds, 0|seconds * 1000 + 5, 3|b, 6>)",
+        "TO_TIMESTAMP_LTZ(<seconds, 0|seconds * 1000 + 5, 3|ABS(b) + 999999999999999, 6>)",
         "CAST(<{timestamp}|{date}> AS TIMESTAMP_LTZ(<0|3>))",
         "({instant} <+|-> INTERVAL <'1' DAY|'30' MINUTE|'1' MONTH>)",
         "FLOOR({instant} TO <HOUR|DAY|MONTH>)",

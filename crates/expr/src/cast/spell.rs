@@ -78,7 +78,7 @@ impl Speller {
                 write_fraction(out, time.nanos, precision.min(1));
             }
             TypeKind::Timestamp(precision) | TypeKind::TimestampLtz(precision) => {
-                self.clock.read(value).write(out, b' ', precision);
+                self.clock.cut(self.clock.read(value)).write(out, b' ', precision);
             }
             TypeKind::IntervalYearMonth => {
                 _ = write!(out, "{sign}{}-{:02}", magnitude / 12, magnitude % 12);

@@ -76,9 +76,9 @@ fn divides_safely(call: &Expr) -> bool {
 
 fn result_type(op: Op, args: &mut [Expr], context: &Context) -> Result<TypeKind> {
     let (a, b) = (&args[0].ty.kind, &args[1].ty.kind);
-    // Flink works this pair out as DOUBLE, but gives the result the left operand's type.
+    // Flink takes these two for equally wide, and so goes by the left one.
     if (a, b) == (&TypeKind::Float, &TypeKind::Double) {
-        return unify(args, context).map(|_| TypeKind::Float);
+        return convert(&mut args[1], &TypeKind::Float, context).map(|()| TypeKind::Float);
     }
     let (Some(TypeKind::Decimal { .. }), Some((p1, s1)), Some((p2, s2))) =
         (merge_kinds(a, b), digits_of(a), digits_of(b))
@@ -99,20 +99,19 @@ fn result_type(op: Op, args: &mut [Expr], context: &Context) -> Result<TypeKind>
 fn calculate(op: Op, site: &Site) -> Result<Kernel> {
     let ty = site.ty;
     macro_rules! floating {
-        ($native:ty, $result:ty) => {
+        ($native:ty) => {
             match op {
-                Op::Add => binary(ty, |a: $native, b: $native| Some((a + b) as $result)),
-                Op::Subtract => binary(ty, |a: $native, b: $native| Some((a - b) as $result)),
-                Op::Multiply => binary(ty, |a: $native, b: $native| Some((a * b) as $result)),
-                Op::Divide => binary(ty, |a: $native, b: $native| Some((a / b) as $result)),
-                Op::Remainder => binary(ty, |a: $native, b: $native| Some((a % b) as $result)),
+                Op::Add => binary(ty, |a: $native, b: $native| Some(a + b)),
+                Op::Subtract => binary(ty, |a: $native, b: $native| Some(a - b)),
+                Op::Multiply => binary(ty, |a: $native, b: $native| Some(a * b)),
+                Op::Divide => binary(ty, |a: $native, b: $native| Some(a / b)),
+                Op::Remainder => binary(ty, |a: $native, b: $native| Some(a % b)),
             }
         };
     }
     match ty.kind {
-        TypeKind::Float if *site.kind(0) == TypeKind::Double => floating!(f64, f32),
-        TypeKind::Float => floating!(f32, f32),
-        TypeKind::Double => floating!(f64, f64),
+        TypeKind::Float => floating!(f32),
+        TypeKind::Double => floating!(f64),
         TypeKind::Decimal { precision, scale } => decimals(op, site, precision, scale),
         _ => for_integer!(ty.kind, Int => match op {
             Op::Add => binary(ty, Int::checked_add),

@@ -110,8 +110,16 @@ fn comparison_type(a: &TypeKind, b: &TypeKind) -> Result<TypeKind> {
         .ok_or_else(|| incomparable(a, b))
 }
 
+/// A wall-clock time and an instant are ordered as instants.
 fn make_comparable(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
-    let common = comparison_type(&args[0].ty.kind, &args[1].ty.kind)?;
+    let common = match (&args[0].ty.kind, &args[1].ty.kind) {
+        (a @ TypeKind::Timestamp(_), b @ TypeKind::TimestampLtz(_)) => comparison_type(b, a),
+        (a, b) => comparison_type(a, b),
+    };
+    compare_as(common?, args, context)
+}
+
+fn compare_as(common: TypeKind, args: &mut [Expr], context: &Context) -> Result<TypeKind> {
     for arg in args {
         // A decimal that the common type would round keeps its own, and is compared exactly.
         if scale_of(&arg.ty.kind) <= scale_of(&common) || common.is_floating() {
@@ -125,7 +133,7 @@ fn make_comparable(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
 fn make_equatable(args: &mut [Expr], context: &Context) -> Result<TypeKind> {
     match [&args[0].ty.kind, &args[1].ty.kind] {
         [a, b] | [b, a] if a.is_text() && b.is_numeric() => Err(incomparable(a, b)),
-        _ => make_comparable(args, context),
+        [a, b] => compare_as(comparison_type(a, b)?, args, context),
     }
 }
 

@@ -159,7 +159,7 @@ fn parse_seconds(site: &Site) -> Result<Kernel> {
 
 /// Flink also takes the standard spelling, whatever the pattern.
 fn read(pattern: &DatePattern, text: &str) -> Option<(DayAndTime, Option<Zone>)> {
-    pattern.parse(text).or_else(|| Some((parse_timestamp(text.trim())?, None)))
+    pattern.parse(text).or_else(|| Some((parse_timestamp_carrying(text.trim())?, None)))
 }
 
 fn read_by_pattern(site: &Site, dialect: fn(&str) -> Result<DatePattern>) -> Result<Kernel> {

@@ -6,7 +6,7 @@ mod zone;
 use weir_core::TypeKind;
 use weir_core::text::{DayAndTime, MILLIS_PER_DAY, civil_from_days, days_from_civil};
 
-pub use parse::{parse_date, parse_time, parse_timestamp};
+pub use parse::{parse_date, parse_time, parse_timestamp, parse_timestamp_carrying};
 pub use zone::{Overlap, Zone, time_zone};
 
 use crate::Context;
@@ -52,10 +52,16 @@ impl WallClock {
         self.zone.as_ref().map_or(time, |zone| zone.to_local(time))
     }
 
-    /// Drops what is finer than the type's precision. `None` if the type cannot hold the time.
+    /// Drops what is finer than the type's precision.
     #[inline]
-    pub fn store(&self, mut time: DayAndTime) -> Option<i64> {
-        time.nanos -= time.nanos % self.resolution;
+    pub fn cut(&self, time: DayAndTime) -> DayAndTime {
+        DayAndTime { nanos: time.nanos - time.nanos % self.resolution, ..time }
+    }
+
+    /// `None` if the type cannot hold the time.
+    #[inline]
+    pub fn store(&self, time: DayAndTime) -> Option<i64> {
+        let time = self.cut(time);
         match (&self.kind, &self.zone) {
             (TypeKind::Date, _) => i32::try_from(time.days).ok().map(i64::from),
             (TypeKind::Time(_), _) => DayAndTime { days: 0, ..time }.to_ticks(1_000),

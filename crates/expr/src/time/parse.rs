@@ -40,16 +40,26 @@ pub fn parse_time(text: &str) -> Option<DayAndTime> {
 /// `2024-2-9` or `2024-02-29 13:45:30.123456789`. As in Java, a day up to 31 that the month lacks
 /// stands for its last, and 24:00:00 for the next midnight.
 pub fn parse_timestamp(text: &str) -> Option<DayAndTime> {
+    timestamp(text, false)
+}
+
+/// As [`parse_timestamp`], but the days that a month lacks go into the next.
+pub fn parse_timestamp_carrying(text: &str) -> Option<DayAndTime> {
+    timestamp(text, true)
+}
+
+fn timestamp(text: &str, carries: bool) -> Option<DayAndTime> {
     let (date, time) = text.split_once(' ').unwrap_or((text, "0:0:0"));
     let mut date = date.splitn(3, '-');
     let year = number(date.next()?, 4..=4).filter(|year| *year > 0)?.into();
     let month = number(date.next()?, 1..=2)?;
     let day = number(date.next()?, 1..=2).filter(|day| *day <= 31)?;
-    let day = if day > 28 { day.min(days_in_month(year, month)) } else { day };
+    let kept = if day > 28 { day.min(days_in_month(year, month)) } else { day };
+    let days = days_from_civil(year, month, kept)? + if carries { (day - kept).into() } else { 0 };
     let (clock, digits) = time.split_once('.').unwrap_or((time, ""));
     let mut clock = clock.splitn(3, ':');
     let mut next = |limit| number(clock.next()?, 1..=2).filter(|value| *value < limit);
     let (seconds, nanos) = (next(25)? * 3600 + next(60)? * 60 + next(60)?, fraction(digits)?);
-    let start = DayAndTime { nanos, ..midnight(days_from_civil(year, month, day)?) };
+    let start = DayAndTime { nanos, ..midnight(days) };
     ((seconds, nanos) <= (86_400, 0)).then(|| add_seconds(start, seconds.into()))
 }
