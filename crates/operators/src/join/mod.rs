@@ -2,6 +2,7 @@
 
 mod lifetime;
 mod pairs;
+mod queue;
 mod symmetric;
 mod temporal;
 

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::lifetime::Lifetime;
 use super::pairs::{Pairs, Tested};
+use super::queue::Queue;
 use super::{LEFT, RIGHT, can_match, key_columns};
 use crate::row::{RowBuilder, RowEncoder};
 use crate::{Keys, Operator, Setup, Step};
@@ -30,6 +31,7 @@ pub struct Join {
     /// The payload is a side, a [`RowId`] and a key.
     timers: Timeline,
     pairs: Pairs,
+    queue: Option<Queue>,
     expired: RowBuilder,
 }
 
@@ -93,7 +95,11 @@ impl Join {
         let only_tested =
             |side| side == RIGHT && matches!(plan.kind, JoinKind::Semi | JoinKind::Anti);
         let is_timed = matches!(lifetime, Lifetime::Interval { .. });
+        let is_order_free = matches!(plan.kind, JoinKind::Inner | JoinKind::Semi)
+            && !lifetime.is_bounded()
+            && setup.inputs.iter().all(|input| !input.updating);
         Ok(Self {
+            queue: is_order_free.then(|| Queue::new(setup)).transpose()?,
             kind: plan.kind,
             keys: plan.keys.clone(),
             by_content: [LEFT, RIGHT]
@@ -281,17 +287,30 @@ impl Operator for Join {
         let probes = Probes { side, batch: &batch, slots, times };
         let (mut candidates, mut first) = (vec![], 0);
         for row in 0..batch.len() {
+            if row == first
+                && let Some(queue) = &mut self.queue
+                && queue.has_had_enough()
+            {
+                queue.push(side, &batch, &keys, row);
+                return Ok(());
+            }
             self.gather(&probes, row, &mut candidates);
             if self.pairs.len() >= BATCH_PAIRS || row + 1 == batch.len() {
                 self.apply(&probes, first..row + 1, &candidates, step)?;
-                candidates.clear();
+                self.queue.iter_mut().for_each(|queue| queue.pairs_tried += candidates.len());
                 first = row + 1;
+                candidates.clear();
             }
         }
         Ok(())
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<()> {
+        while let Some((side, rows)) =
+            self.queue.as_mut().map_or(Ok(None), |queue| queue.next_turn(step))?
+        {
+            self.on_batch(side, rows, step)?;
+        }
         let (passed, mut timer) = (self.lifetime.passed(step), vec![]);
         while let Some(due) = step.next_due(&mut self.timers, passed, &mut timer)? {
             let number =
@@ -316,6 +335,8 @@ impl Operator for Join {
     }
 
     fn stores(&mut self) -> Vec<&mut dyn Store> {
-        vec![&mut self.table, &mut self.timers]
+        let mut stores: Vec<&mut dyn Store> = vec![&mut self.table, &mut self.timers];
+        stores.extend(self.queue.as_mut().map(Queue::store));
+        stores
     }
 }

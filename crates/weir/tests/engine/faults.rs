@@ -55,7 +55,11 @@ impl Connectors for Staged {
     fn sink(&self, table: &TableSpec) -> Result<Arc<dyn Sink>> {
         let real = Builtin.sink(table)?;
         let is_print = table.options.get("connector") == Some("print");
-        Ok(if is_print { Arc::new(Collect(real, self.clone())) } else { real })
+        Ok(if is_print {
+            Arc::new(Collect(real, self.clone(), table.name.ends_with("upserts")))
+        } else {
+            real
+        })
     }
 
     fn results(&self, table: &TableSpec, updating: bool) -> Result<Arc<dyn Sink>> {
@@ -188,7 +192,8 @@ impl SourceReader for Replayer {
     }
 }
 
-struct Collect(Arc<dyn Sink>, Staged);
+/// A table named `upserts` asks for them.
+struct Collect(Arc<dyn Sink>, Staged, bool);
 
 impl Sink for Collect {
     fn identity(&self) -> String {
@@ -196,7 +201,7 @@ impl Sink for Collect {
     }
 
     fn accepts(&self) -> ChangelogMode {
-        self.0.accepts()
+        if self.2 { ChangelogMode::Upsert } else { self.0.accepts() }
     }
 
     fn metadata(&self) -> Vec<MetadataColumn> {

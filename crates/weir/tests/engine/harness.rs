@@ -90,6 +90,18 @@ impl Printed {
         self.0.split_terminator('\n').all(|line| line.starts_with("+I"))
     }
 
+    /// The rows that upserts by the first column leave, sorted.
+    pub fn upserted(&self) -> Vec<String> {
+        let mut rows = BTreeMap::new();
+        for (kind, row) in self.0.lines().map(|line| line.split_at(2)) {
+            assert_ne!(kind, "-U");
+            rows.insert(row.split(',').next(), (kind != "-D").then(|| row.to_owned()));
+        }
+        let mut rows: Vec<_> = rows.into_values().flatten().collect();
+        rows.sort();
+        rows
+    }
+
     /// The rows that the changelog leaves, sorted, or the first retraction of a row it lacks.
     pub fn table(&self) -> Result<Vec<String>, String> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();

@@ -7,3 +7,4 @@ mod layering;
 mod properties;
 mod reference;
 mod restarts;
+mod time;

@@ -2,6 +2,7 @@
 //! and rescaling. Every third seed has so little memory that all state is on disk between steps.
 
 mod aggregates;
+mod changelogs;
 mod joins;
 mod patterns;
 mod ranks;
@@ -117,13 +118,16 @@ pub fn check(input: Input, query: &str, oracle: impl Fn(&Tables) -> Vec<String>)
             );
             rows
         });
-        sql +=
-            &format!("{settings}; CREATE TABLE printed WITH ('connector' = 'print') AS {query};");
+        let is_upsert = query.contains("INSERT INTO upserts");
+        let into =
+            if is_upsert { "" } else { "CREATE TABLE printed WITH ('connector' = 'print') AS" };
+        sql += &format!("{settings}; {into} {query};");
         let printed = bench.run_with_crashes(&Script::new("property.sql", sql), 4, 70).unwrap();
         let mut expected = oracle(&Tables { a, b });
         expected.sort();
         assert!(!expected.is_empty(), "seed {seed} shows nothing for {query}");
-        assert_eq!(printed.table(), Ok(expected), "seed {seed}: {query}");
+        let table = if is_upsert { Ok(printed.upserted()) } else { printed.table() };
+        assert_eq!(table, Ok(expected), "seed {seed}: {query}");
     }
 }
 
