@@ -178,19 +178,20 @@ fn run_workers(
         settings.spill_folder.clone().map(|folder| Arc::new(Spill::new(folder, spill_memory)));
     let overflow = spill.map_or(Overflow::Fail, Overflow::Spill);
     let budget = (settings.state_memory - spill_memory) as usize / workers;
+    let checkpoints = publisher.as_ref().map(|publisher| publisher.settings.folder.clone());
     // Each worker lets go of the restored files once it has read them.
     let (shared, restores) = (job.clone(), Mutex::new(vec![restore; workers]));
     let config =
         if workers == 1 { timely::Config::thread() } else { timely::Config::process(workers) };
     let config = timely::Config { worker: config.worker.idle_spin(Duration::ZERO), ..config };
     let threads = timely::execute(config, move |worker| {
-        let (checkpointed, restore) = (shared.is_checkpointed, restores.lock().pop().flatten());
+        let (checkpoints, restore) = (checkpoints.clone(), restores.lock().pop().flatten());
         let state = WorkerState {
             worker: worker.index(),
             workers,
             budget,
             overflow: overflow.clone(),
-            checkpointed,
+            checkpoints,
             restore,
         };
         stacker::grow(WORKER_STACK_BYTES, || {

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use weir_core::{Diagnostic, Result};
 
-use crate::change_log::ChangeLog;
-use crate::checkpoint::StateFiles;
+use crate::checkpoint::{OwnedFolder, StateFiles};
 use crate::record::Record;
 use crate::{KeyGroup, Part, Spill, Table, TableChanges, Timeline};
 
@@ -36,8 +35,8 @@ pub struct WorkerState {
     /// Bytes, for this worker.
     pub budget: usize,
     pub overflow: Overflow,
-    /// Whether checkpoints will take the changes.
-    pub checkpointed: bool,
+    /// Where checkpoints go, if the job takes any.
+    pub checkpoints: Option<Arc<OwnedFolder>>,
     pub restore: Option<Arc<StateFiles>>,
 }
 
@@ -84,9 +83,8 @@ impl Backend {
             Overflow::Spill(spill) => spill.new_prefix(),
             Overflow::Fail => [0; 4],
         };
-        let name = format!("{}{name}", self.scope);
-        let shared = self.shared.clone();
-        Account { shared, name, used: 0, spill_prefix, changes: ChangeLog::default() }
+        let changes = TableChanges::new(format!("{}{name}", self.scope));
+        Account { shared: self.shared.clone(), used: 0, spill_prefix, changes }
     }
 
     fn restore(
@@ -106,15 +104,14 @@ impl Backend {
 /// One store's share of the budget, of the scratch space and of the next checkpoint.
 pub(crate) struct Account {
     shared: Rc<Shared>,
-    name: String,
     used: usize,
     pub spill_prefix: [u8; 4],
-    pub changes: ChangeLog,
+    pub changes: TableChanges,
 }
 
 impl Account {
     pub fn checkpointed(&self) -> bool {
-        self.shared.settings.checkpointed
+        self.shared.settings.checkpoints.is_some()
     }
 
     pub fn set_used(&mut self, used: usize) {
@@ -143,18 +140,12 @@ impl Account {
         }
     }
 
-    /// Keeps a large checkpoint's changes from taking as much memory again as the state.
     #[inline]
     pub fn bound_changes(&mut self) -> Result<()> {
-        match &self.shared.settings.overflow {
-            Overflow::Spill(spill) if self.changes.bytes() > self.shared.settings.budget / 4 => {
-                self.changes.move_to_disk(spill)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn take_changes(&mut self) -> TableChanges {
-        TableChanges { table: self.name.clone(), log: std::mem::take(&mut self.changes) }
+        self.shared
+            .settings
+            .checkpoints
+            .as_ref()
+            .map_or(Ok(()), |folder| self.changes.write_out_if_large(folder))
     }
 }

@@ -1,38 +1,41 @@
 //! The records that the next checkpoint will take from one store.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::ops::Range;
-use std::os::unix::fs::FileExt;
-
 use weir_core::Result;
 
-use crate::{KEY_GROUPS, KeyGroup, Spill};
+use crate::checkpoint::{DataFileWriter, FileEntry, OwnedFolder};
+use crate::{KEY_GROUPS, KeyGroup};
 
 /// Records go into blocks of about this size, so that a large log grows without being copied.
-const BLOCK_BYTES: usize = 32 << 10;
+const BLOCK_BYTES: usize = 16 << 10;
 const BLOCK_SLACK: usize = 1 << 10;
+/// Full blocks beyond this go to disk at once, so that saving state does not double its memory.
+const BYTES_IN_MEMORY: usize = 8 << 20;
 
-/// A checkpoint can hold more changes than memory has room for, so this too can spill.
-#[derive(Default)]
-pub struct ChangeLog {
+/// What one store on one worker has changed since the last checkpoint.
+pub struct TableChanges {
+    table: String,
     /// Empty, or one for each key group.
     groups: Vec<GroupLog>,
-    /// Of the full blocks in memory.
-    bytes: usize,
-    /// With its length.
-    overflow: Option<(File, u64)>,
+    full_bytes: usize,
+    /// A data file of the next checkpoint, begun early.
+    own_file: Option<DataFileWriter>,
 }
 
-/// Oldest first.
 #[derive(Clone, Default)]
 struct GroupLog {
-    on_disk: Vec<Range<u64>>,
     full: Vec<Vec<u8>>,
     open: Vec<u8>,
 }
 
-impl ChangeLog {
+impl TableChanges {
+    pub(crate) fn new(table: String) -> Self {
+        Self { table, groups: vec![], full_bytes: 0, own_file: None }
+    }
+
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.table.clone()))
+    }
+
     /// Where a key's records go.
     #[inline]
     pub(crate) fn group(&mut self, group: KeyGroup) -> &mut Vec<u8> {
@@ -41,64 +44,47 @@ impl ChangeLog {
         }
         let log = &mut self.groups[usize::from(group.0)];
         if log.open.len() > BLOCK_BYTES - BLOCK_SLACK {
-            self.bytes += log.open.capacity();
+            self.full_bytes += log.open.len();
             log.full.push(std::mem::replace(&mut log.open, Vec::with_capacity(BLOCK_BYTES)));
         }
         &mut log.open
     }
 
-    pub(crate) fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    pub(crate) fn move_to_disk(&mut self, spill: &Spill) -> Result<()> {
-        let (file, length) = match &mut self.overflow {
-            Some(overflow) => overflow,
-            none => none.insert((spill.nameless_file()?, 0)),
-        };
-        for log in &mut self.groups {
-            for block in log.full.drain(..) {
-                file.write_all(&block).map_err(|error| spill.failed(error))?;
-                log.on_disk.push(*length..*length + block.len() as u64);
-                *length += block.len() as u64;
-            }
-        }
-        self.bytes = 0;
-        Ok(())
-    }
-}
-
-/// What one store on one worker changed between two checkpoints.
-pub struct TableChanges {
-    pub(crate) table: String,
-    pub(crate) log: ChangeLog,
-}
-
-impl TableChanges {
-    pub fn is_empty(&self) -> bool {
-        self.log
-            .groups
-            .iter()
-            .all(|log| log.on_disk.is_empty() && log.full.is_empty() && log.open.is_empty())
-    }
-
-    /// Visits the records of each key group that has any.
-    pub(crate) fn for_each_group(
-        self,
-        mut visit: impl FnMut(&str, KeyGroup, &[Vec<u8>]) -> io::Result<()>,
-    ) -> io::Result<()> {
-        for (group, log) in self.log.groups.into_iter().enumerate() {
-            let mut blocks = vec![];
-            for (piece, (file, _)) in log.on_disk.iter().zip(self.log.overflow.iter().cycle()) {
-                let mut block = vec![0; (piece.end - piece.start) as usize];
-                file.read_exact_at(&mut block, piece.start)?;
-                blocks.push(block);
-            }
-            blocks.extend(log.full.into_iter().chain([log.open]).filter(|block| !block.is_empty()));
-            if !blocks.is_empty() {
-                visit(&self.table, KeyGroup(group as u16), &blocks)?;
-            }
+    #[inline]
+    pub(crate) fn write_out_if_large(&mut self, folder: &OwnedFolder) -> Result<()> {
+        if self.full_bytes > BYTES_IN_MEMORY {
+            let mut file = self.own_file.take().map_or_else(|| folder.create_data(), Ok)?;
+            self.write_full_blocks(|table, group, blocks| file.add_records(table, group, blocks))?;
+            self.own_file = Some(file);
         }
         Ok(())
+    }
+
+    fn write_full_blocks(
+        &mut self,
+        mut write: impl FnMut(&str, KeyGroup, &[Vec<u8>]) -> Result<()>,
+    ) -> Result<()> {
+        self.full_bytes = 0;
+        let mut filled = self.groups.iter_mut().enumerate().filter(|(_, log)| !log.full.is_empty());
+        filled.try_for_each(|(group, log)| {
+            write(&self.table, KeyGroup(group as u16), &std::mem::take(&mut log.full))
+        })
+    }
+
+    /// Adds the changes to a checkpoint's `shared` file, or finishes and gives their own.
+    pub fn write(
+        mut self,
+        folder: &OwnedFolder,
+        shared: &mut Option<DataFileWriter>,
+    ) -> Result<Option<FileEntry>> {
+        for log in self.groups.iter_mut().filter(|log| !log.open.is_empty()) {
+            log.full.push(std::mem::take(&mut log.open));
+        }
+        let mut own_file = self.own_file.take();
+        let file = if own_file.is_some() { &mut own_file } else { shared };
+        self.write_full_blocks(|table, group, blocks| {
+            folder.create_data_once(file)?.add_records(table, group, blocks)
+        })?;
+        own_file.map(DataFileWriter::finish).transpose()
     }
 }

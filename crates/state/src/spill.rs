@@ -44,11 +44,7 @@ impl Spill {
         run(&opened.as_ref().map_err(Clone::clone)?.keyspace).map_err(|error| self.failed(error))
     }
 
-    pub(crate) fn nameless_file(&self) -> Result<File> {
-        tempfile::tempfile_in(&self.parent).map_err(|error| self.failed(error))
-    }
-
-    pub(crate) fn failed(&self, error: impl std::fmt::Display) -> Diagnostic {
+    fn failed(&self, error: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::new(format!("cannot spill state to {}: {error}", self.parent.display()))
             .hint("Free space there, or name another folder in `io.tmp.dirs`.")
     }

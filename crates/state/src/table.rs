@@ -1,5 +1,6 @@
 //! State by key.
 
+use hashbrown::HashSet;
 use weir_core::{HeapSize, Result, prefetch};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -11,6 +12,9 @@ use crate::{Blob, Key, KeyGroup, Part, RecordWriter, Spill, Store, TableChanges}
 
 /// A table with less memory than this mostly stays in the processor's cache.
 const CACHED_BYTES: usize = 512 << 10;
+
+/// Loading a key of this size takes about as long as a step.
+const LARGE_KEY_BYTES: usize = 256 << 10;
 
 /// A fetched key. Valid until the step ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,7 +205,7 @@ impl<S: Part> Table<S> {
 
     fn settle_touched(&mut self, mark_unsaved: bool) -> Result<()> {
         let mut touched = std::mem::take(&mut self.touched);
-        for number in touched.drain(..) {
+        for number in touched.iter().copied() {
             let place = &mut self.places[number];
             (place.touched, place.recently_used) = (false, true);
             if mark_unsaved && !place.unsaved && !place.state.is_void() {
@@ -210,12 +214,13 @@ impl<S: Part> Table<S> {
             }
             self.measure(number)?;
         }
-        self.touched = touched;
         self.account.set_used(self.memory);
-        match self.account.shrink_target() {
-            Some(target) => self.evict_down_to(target),
-            None => Ok(()),
+        if let Some(target) = self.account.shrink_target() {
+            self.evict_down_to(target, &touched)?;
         }
+        touched.clear();
+        self.touched = touched;
+        Ok(())
     }
 
     /// Frees the key if nothing is left of it.
@@ -259,14 +264,22 @@ impl<S: Part> Table<S> {
         place.state.save_changes(&mut RecordWriter::new(&place.key, out, &mut self.scratch));
     }
 
-    /// Second-chance eviction: a key that changed since the hand last passed it stays.
-    fn evict_down_to(&mut self, target: usize) -> Result<()> {
-        let spill = self.account.spill()?;
-        let mut stored = vec![];
-        while self.memory > target {
+    /// Second-chance eviction: a key that changed since the hand last passed it stays. So does a
+    /// large one that is `in_use`, which the next step would only have to load again.
+    fn evict_down_to(&mut self, target: usize, in_use: &[u32]) -> Result<()> {
+        let (spill, mut stored) = (self.account.spill()?, vec![]);
+        let large =
+            in_use.iter().copied().filter(|number| self.places[*number].memory > LARGE_KEY_BYTES);
+        let pinned: HashSet<u32> = large.collect();
+        let evictable =
+            |table: &Self, number: u32| table.places[number].occupied && !pinned.contains(&number);
+        let pinned_memory: usize = pinned.iter().map(|number| self.places[*number].memory).sum();
+        // The other keys keep some room however large those are, or they would all thrash too.
+        while self.memory > target.max(pinned_memory + target / 2) {
             self.clock_hand = (self.clock_hand + 1) % self.places.len();
-            let place = &mut self.places[self.clock_hand];
-            if place.occupied && !std::mem::take(&mut place.recently_used) {
+            if evictable(self, self.clock_hand)
+                && !std::mem::take(&mut self.places[self.clock_hand].recently_used)
+            {
                 self.evict(self.clock_hand, &spill, &mut stored)?;
             }
         }
@@ -327,7 +340,7 @@ impl<S: Part> Store for Table<S> {
             }
         }
         self.account.set_used(self.memory);
-        Ok(self.account.take_changes())
+        Ok(self.account.changes.take())
     }
 
     fn count(&self) -> u64 {

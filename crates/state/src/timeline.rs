@@ -234,7 +234,7 @@ impl Timeline {
             self.memory -= chunk.memory();
         }
         self.account.set_used(self.memory);
-        self.account.bound_changes()
+        Ok(())
     }
 }
 
@@ -245,16 +245,18 @@ impl Store for Timeline {
             self.unsaved.retain(|id| self.chunks.contains_key(id));
         }
         self.account.set_used(self.memory);
-        self.account.shrink_target().map_or(Ok(()), |target| self.evict_down_to(target))
+        self.account.shrink_target().map_or(Ok(()), |target| self.evict_down_to(target))?;
+        self.account.bound_changes()
     }
 
     fn take_changes(&mut self) -> Result<TableChanges> {
         for id in self.unsaved.drain(..) {
             if let Some(chunk) = self.chunks.get_mut(&id) {
                 chunk.save(id.0, &mut self.account);
+                self.account.bound_changes()?;
             }
         }
-        Ok(self.account.take_changes())
+        Ok(self.account.changes.take())
     }
 
     fn count(&self) -> u64 {

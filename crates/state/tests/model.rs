@@ -27,7 +27,12 @@ struct Worker {
     timeline: Timeline,
 }
 
-fn open(workers: usize, budget: usize, folder: &OwnedFolder, files: &[FileEntry]) -> Vec<Worker> {
+fn open(
+    workers: usize,
+    budget: usize,
+    folder: &Arc<OwnedFolder>,
+    files: &[FileEntry],
+) -> Vec<Worker> {
     let spill = Arc::new(Spill::new(folder.path().into(), 1 << 20));
     let restore = Some(Arc::new(StateFiles::open(folder, files).unwrap()));
     let open = |worker| {
@@ -37,7 +42,7 @@ fn open(workers: usize, budget: usize, folder: &OwnedFolder, files: &[FileEntry]
             workers,
             budget,
             overflow,
-            checkpointed: true,
+            checkpoints: Some(folder.clone()),
             restore,
         });
         Worker {
@@ -52,6 +57,14 @@ fn stores(workers: &mut [Worker]) -> impl Iterator<Item = &mut dyn Store> {
     workers
         .iter_mut()
         .flat_map(|worker| [&mut worker.table as &mut dyn Store, &mut worker.timeline])
+}
+
+fn checkpoint(workers: &mut [Worker], folder: &OwnedFolder, files: &mut Vec<FileEntry>) {
+    let mut shared = None;
+    for store in stores(workers) {
+        files.extend(store.take_changes().unwrap().write(folder, &mut shared).unwrap());
+    }
+    files.extend(shared.map(|shared| shared.finish().unwrap()));
 }
 
 fn state_of(workers: &mut [Worker], key: u8) -> &mut State {
@@ -111,21 +124,16 @@ fn state_is_what_was_written_to_it() {
     for (seed, budget) in [0, 6_000, 40_000, usize::MAX / 2].into_iter().enumerate() {
         let (mut dice, scratch) =
             (fastrand::Rng::with_seed(seed as u64), tempfile::tempdir().unwrap());
-        let folder = Folder::new(scratch.path().into()).claim(1).unwrap();
+        let folder = Arc::new(Folder::new(scratch.path().into()).claim(1).unwrap());
         let (mut model, mut saved, mut files) = (Model::default(), Model::default(), vec![]);
         let mut workers = open(2, budget, &folder, &files);
         for round in 0..150 {
             (0..50)
                 .for_each(|index| change(&mut workers, &mut model, &mut dice, round * 50 + index));
             fire(&mut workers, &mut model, dice.i64(-30..15));
-            let mut data = (dice.u8(..3) == 0).then(|| folder.create_data().unwrap());
-            for store in stores(&mut workers) {
-                store.settle().unwrap();
-                data.iter_mut()
-                    .for_each(|data| data.add_changes(store.take_changes().unwrap()).unwrap());
-            }
-            if let Some(data) = data {
-                files.push(data.finish().unwrap());
+            stores(&mut workers).for_each(|store| store.settle().unwrap());
+            if dice.u8(..3) == 0 {
+                checkpoint(&mut workers, &folder, &mut files);
                 saved = model.clone();
             }
             if files.len() > 5 {
@@ -162,5 +170,29 @@ fn state_is_what_was_written_to_it() {
             store.settle().and_then(|()| store.take_changes()).unwrap();
             assert_eq!(store.count(), 0);
         }
+    }
+}
+
+#[test]
+fn changes_too_large_for_memory_get_a_file_of_their_own() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, mut files) =
+        (Arc::new(Folder::new(scratch.path().into()).claim(1).unwrap()), vec![]);
+    let (mut workers, group) = (open(1, 1 << 20, &folder, &files), Key::new(&[0]).group);
+    for time in 0..600 {
+        workers[0].timeline.push(time, group, &[time as u8; 50_000]);
+        stores(&mut workers).for_each(|store| store.settle().unwrap());
+    }
+    let mut payload = vec![];
+    while workers[0].timeline.pop(99, &mut payload).unwrap().is_some() {}
+    state_of(&mut workers, 0).total.set(1);
+    stores(&mut workers).for_each(|store| store.settle().unwrap());
+    checkpoint(&mut workers, &folder, &mut files);
+    assert_eq!(files.len(), 2);
+
+    let timeline = &mut open(1, 1 << 20, &folder, &files)[0].timeline;
+    for time in 100..600 {
+        assert_eq!(timeline.pop(i64::MAX, &mut payload).unwrap().map(|due| due.time), Some(time));
+        assert!(payload == [time as u8; 50_000]);
     }
 }

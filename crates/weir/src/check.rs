@@ -3,16 +3,15 @@
 use weir_core::{Diagnostic, Result};
 use weir_runtime::{Restore, StateFit};
 use weir_sql::Outcome;
-use weir_state::checkpoint::Folder;
 
-use crate::{Runner, Script, Start};
+use crate::{Runner, Script};
 
 #[derive(Default)]
 pub struct Findings {
     pub statements: usize,
     /// One for each statement that would fail.
     pub errors: Vec<Diagnostic>,
-    /// With [`Start::From`], what would become of the checkpoint's state.
+    /// With [`Start::From`](crate::Start::From), what would become of the checkpoint's state.
     pub state: Option<StateFit>,
 }
 
@@ -30,8 +29,7 @@ impl Runner {
                     Err(error) => findings.errors.push(error),
                 }
             }
-            if let Start::From(path) = &self.start {
-                let (folder, manifest) = Folder::open_checkpoint(path)?;
+            if let Some((folder, manifest)) = self.named_checkpoint()? {
                 let restore = manifest.job.map(|checkpoint| Restore { folder, checkpoint });
                 findings.state = restore.and_then(|restore| {
                     let plan = jobs.get(restore.checkpoint.job.saturating_sub(1)).or(jobs.last())?;

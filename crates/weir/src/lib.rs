@@ -8,6 +8,7 @@
 
 mod check;
 mod config;
+mod insert;
 mod progress;
 mod runner;
 mod script;

@@ -1,7 +1,7 @@
 //! A script's record of how far it has come, which lets the next run go on from there.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use weir_core::Result;
@@ -27,8 +27,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn open(path: PathBuf, is_fresh: bool) -> Result<Self> {
-        let folder = Folder::new(path);
+    pub fn open(folder: Folder, is_fresh: bool) -> Result<Self> {
         let has_record = folder.has_checkpoint();
         let manifest = if is_fresh || !has_record { None } else { folder.latest()? };
         Ok(Self {

@@ -5,24 +5,19 @@ use std::collections::btree_map::Entry;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use weir_core::connector::Connectors;
 use weir_core::options::Options;
 use weir_core::{Diagnostic, Result, Span};
-use weir_plan::{JobPlan, Op};
-use weir_runtime::{Checkpointing, Control, Ending, Restore, Settings};
+use weir_plan::JobPlan;
+use weir_runtime::{Control, Ending, Settings};
 use weir_sql::{Outcome, Session, Statement};
-use weir_state::checkpoint::Folder;
-use xxhash_rust::xxh3::xxh3_64;
+use weir_state::checkpoint::{Folder, Manifest};
 
 use crate::Script;
 use crate::config::{KeyChecker, RunOptions, local_path};
+use crate::insert::Insert;
 use crate::progress::{Progress, script_id};
-
-const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
-/// Readers see a transaction's rows only at the next checkpoint.
-const TRANSACTIONAL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Where a script starts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,15 +74,20 @@ impl CheckedSession {
 impl Runner {
     pub fn run(&self, script: &Script) -> Result<Ending> {
         stacker::grow(weir_sql::STACK_BYTES, || {
-            let mut run = Run {
+            Run {
                 runner: self,
                 script,
                 records: BTreeMap::new(),
                 inserts: 0,
-                start: self.start.clone(),
-            };
-            run.statements()
+                named: self.named_checkpoint()?,
+            }
+            .statements()
         })
+    }
+
+    pub(crate) fn named_checkpoint(&self) -> Result<Option<(Folder, Manifest)>> {
+        let Start::From(path) = &self.start else { return Ok(None) };
+        Folder::open_checkpoint(path).map(Some)
     }
 
     pub(crate) fn open_session(&self) -> Result<CheckedSession> {
@@ -116,7 +116,7 @@ struct Run<'a> {
     /// By folder, which `SET` can change from job to job.
     records: BTreeMap<PathBuf, Progress>,
     inserts: usize,
-    start: Start,
+    named: Option<(Folder, Manifest)>,
 }
 
 impl Run<'_> {
@@ -144,6 +144,9 @@ impl Run<'_> {
             if ending == Ending::Stopped {
                 return Ok(ending);
             }
+        }
+        if self.named.as_ref().is_some_and(|(_, manifest)| manifest.job.is_some()) {
+            log::warn!("the checkpoint was not used, as only an INSERT can start from one");
         }
         self.records.values_mut().try_for_each(Progress::clear)?;
         Ok(Ending::Finished)
@@ -174,145 +177,24 @@ impl Run<'_> {
         is_last: bool,
     ) -> Result<Ending> {
         self.inserts += 1;
-        let (mut settings, job) = (self.settings(options), self.inserts);
-        let interval = checkpoint_interval(&plan, options);
-        interval.map(|_| options.checkpoint_root()).transpose()?;
-        // A bounded job starts over, so what it has written so far would be doubled.
-        settings.commits_when_stopped = !plan.is_bounded();
-        if let (Start::Resume, Some(path), 1) = (&self.start, &options.start_from, job) {
-            // This stays in the script, where it must not undo the progress made since.
-            if !settings.folder.has_checkpoint() {
-                self.start = Start::From(local_path(path)?);
-            }
+        let settings = self.settings(options);
+        // A path in the settings stays there, and must not undo the progress made since.
+        let is_untouched = self.inserts == 1
+            && self.runner.start == Start::Resume
+            && !settings.folder.has_checkpoint();
+        if let Some(path) = options.start_from.as_ref().filter(|_| is_untouched) {
+            self.named = Some(Folder::open_checkpoint(&local_path(path)?)?);
         }
         let progress = match self.records.entry(settings.folder.path().into()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Progress::open(
-                settings.folder.path().into(),
-                self.start != Start::Resume,
+                settings.folder.clone(),
+                self.runner.start != Start::Resume,
             )?),
         };
-
-        let (fingerprint, place) =
-            (format!("{:016x}", xxh3_64(plan_identity(&plan).as_bytes())), format!("{span:?}"));
-        let named = if let Start::From(path) = &self.start {
-            Some(Folder::open_checkpoint(path)?)
-        } else {
-            None
-        };
-        if progress.has_finished(job, &fingerprint)
-            || named.as_ref().is_some_and(|(_, m)| m.finished_jobs.get(&job) == Some(&fingerprint))
-        {
-            log::info!(
-                "skipping the job at {place}, which has finished before; --fresh runs it again"
-            );
-            progress.keep_finished(job, fingerprint);
-            return Ok(Ending::Finished);
-        }
-        let choose = |progress: &Progress| match &named {
-            Some((folder, manifest)) => manifest
-                .job
-                .clone()
-                .map(|checkpoint| Restore { folder: folder.clone(), checkpoint }),
-            // Only a job that takes no checkpoints can run ahead of an unfinished one without harm.
-            None => (progress
-                .unfinished()
-                .filter(|unfinished| unfinished.job == job || interval.is_some() || is_last)
-                .cloned())
-            .map(|checkpoint| Restore { folder: progress.folder.clone(), checkpoint }),
-        };
-        // Refuse before claiming, so that a mistaken start leaves a running job alone.
-        choose(progress)
-            .map(|restore| vet(&restore, &plan, named.is_some(), options.may_drop_state))
-            .transpose()
-            .map_err(|error| error.at(span))?;
-        // A job that resumes has output to commit, so it goes on taking checkpoints.
-        if let Some(interval) = interval.or(choose(progress).map(|_| DEFAULT_INTERVAL)) {
-            let folder = progress.claim(options.retained.get())?;
-            let finished_jobs = progress.finished_before(job);
-            settings.checkpointing = Some(Checkpointing {
-                folder,
-                interval,
-                min_pause: options.min_pause,
-                finished_jobs,
-            });
-            settings.restore = choose(progress);
-        }
-        if let Some(Restore { folder, checkpoint }) = &settings.restore {
-            log::info!(
-                "resuming the job at {place} from checkpoint {} in {}",
-                checkpoint.checkpoint,
-                folder.path().display()
-            );
-            self.start = if named.is_some() { Start::Fresh } else { Start::Resume };
-        }
-
-        let (is_checkpointed, folder) = (settings.checkpointing.is_some(), settings.folder.clone());
-        let ending = weir_runtime::run(plan, settings, &self.runner.control)?;
-        match ending {
-            Ending::Finished if is_checkpointed || !is_last => progress.record_finished(
-                job,
-                fingerprint,
-                is_checkpointed,
-                options.retained.get(),
-            )?,
-            Ending::Finished => {}
-            Ending::Stopped if is_checkpointed => {
-                log::info!(
-                    "stopped; running the script again resumes from the checkpoint in {}",
-                    folder.path().display()
-                );
-            }
-            Ending::Stopped => {
-                log::warn!("stopped; this job takes no checkpoints, so it will start over")
-            }
-        }
-        Ok(ending)
+        Insert { plan, span, is_last, options, settings, progress, named: &mut self.named }
+            .run(&self.runner.control)
     }
-}
-
-fn checkpoint_interval(plan: &JobPlan, options: &RunOptions) -> Option<Duration> {
-    let is_transactional = plan
-        .nodes
-        .iter()
-        .any(|node| matches!(&node.op, Op::Write(write) if write.sink.is_transactional()));
-    let default = if is_transactional { TRANSACTIONAL_INTERVAL } else { DEFAULT_INTERVAL };
-    options
-        .interval
-        .or((!plan.is_bounded()).then_some(default))
-        .filter(|interval| !interval.is_zero())
-}
-
-/// Changes when the job would write something else.
-fn plan_identity(plan: &JobPlan) -> String {
-    let tables: Vec<_> = weir_runtime::connector_names(plan).into_values().collect();
-    format!("{plan}{tables:?}")
-}
-
-/// Refuses a start that would lose state, or that looks like another job's.
-fn vet(restore: &Restore, plan: &JobPlan, is_named: bool, may_drop_state: bool) -> Result<()> {
-    let (fit, folder) = (restore.fit(plan), restore.folder.path().display());
-    let explained = |refusal: Diagnostic| {
-        let lost = fit.lost.iter().map(|lost| format!("Only in the checkpoint: {lost}"));
-        lost.chain(fit.new.iter().map(|new| format!("Only in the script: {new}")))
-            .fold(refusal, Diagnostic::detail)
-    };
-    if fit.has_other_tables && !is_named {
-        return Err(explained(Diagnostic::new(
-            "this script has an unfinished job that read or wrote other tables",
-        ))
-        .hint(format!(
-            "Start over with --fresh, or keep the state that still fits with -s {folder}"
-        )));
-    } else if !fit.lost.is_empty() && !may_drop_state {
-        return Err(explained(Diagnostic::new(format!(
-            "some state of the checkpoint in {folder} no longer fits this job"
-        )))
-        .hint("Drop that state with -n, or start over with --fresh."));
-    }
-    fit.lost.iter().for_each(|lost| log::warn!("dropping state: {lost}"));
-    fit.new.iter().for_each(|new| log::info!("starting anew: {new}"));
-    Ok(())
 }
 
 fn print(text: &str) -> Result<Ending> {

@@ -19,6 +19,9 @@ pub struct Call {
     /// Whether a sliding frame can subtract what leaves it.
     pub subtracts: bool,
     pub chooses: bool,
+    /// The call under whose number a group keeps this one's `DISTINCT` members. Without
+    /// retractions, calls that differ only in their function or filter share a set.
+    pub set: usize,
     args: Vec<usize>,
     filter: Option<usize>,
 }
@@ -41,7 +44,18 @@ impl HeapSize for Accumulators {
 
 impl Calls {
     pub fn new(calls: &[AggregateCall], input: &[SqlType], retracting: bool) -> Self {
-        let compile = |call: &AggregateCall| {
+        let compile = |(index, call): (usize, &AggregateCall)| {
+            // A set has one order of arrival, which suits only calls that need none.
+            let is_unordered = |call| {
+                !Aggregate::new(call, |column: &usize| input[*column].clone()).depends_on_order()
+            };
+            let shares = |first: &usize| {
+                let same = calls[*first].args == call.args
+                    && is_unordered(&calls[*first])
+                    && is_unordered(call);
+                same && !retracting && index - first < 64
+            };
+            let set = (0..index).find(shares).unwrap_or(index);
             let aggregate = Aggregate::new(call, |column| input[*column].clone());
             let chooses = aggregate.chooses();
             let distinct = call.distinct && !chooses;
@@ -51,11 +65,12 @@ impl Calls {
                 distinct,
                 subtracts,
                 chooses,
+                set,
                 args: call.args.clone(),
                 filter: call.filter,
             }
         };
-        Self { calls: calls.iter().map(compile).collect(), retracting }
+        Self { calls: calls.iter().enumerate().map(compile).collect(), retracting }
     }
 
     pub fn len(&self) -> usize {
@@ -83,13 +98,26 @@ impl Calls {
     /// Adds the value that a `DISTINCT` member stands for to its call, or takes it back.
     #[inline]
     pub fn add_member(&self, totals: &mut Accumulators, member: &[u8], weight: i64) {
-        let index = usize::from(u16::from_le_bytes([member[0], member[1]]));
+        let index = call_of(member);
         let aggregate = &self.calls[index].aggregate;
         let value = match aggregate.function {
             AggregateFunction::Count => Value::Null,
             _ => decode_value(&mut &member[2..], &aggregate.argument),
         };
         aggregate.add(&mut totals.0[index], value, weight);
+    }
+}
+
+/// A `DISTINCT` member is the number of a call, then the encoded arguments.
+pub fn call_of(member: &[u8]) -> usize {
+    u16::from_le_bytes([member[0], member[1]]).into()
+}
+
+pub fn with_call(member: &Blob, call: usize) -> Blob {
+    if call_of(member) == call {
+        member.clone()
+    } else {
+        [&(call as u16).to_le_bytes(), &member[2..]].concat()[..].into()
     }
 }
 
@@ -118,7 +146,7 @@ impl CallInput<'_> {
         if self.needs_value { self.args[0].get(row) } else { Value::Null }
     }
 
-    /// The row's arguments as a member of the `DISTINCT` set that all calls share.
+    /// The row's arguments as a `DISTINCT` member of this call's.
     #[inline]
     pub fn member(&self, index: usize, row: usize, scratch: &mut Vec<u8>) -> Blob {
         scratch.clear();

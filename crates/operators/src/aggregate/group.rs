@@ -5,6 +5,7 @@ use weir_expr::aggregate::AggregateFunction::{FirstValue, LastValue, Max, Min};
 use weir_expr::aggregate::{Accumulator, Aggregate};
 use weir_state::{Blob, Boxed, Hashed, Part, Single, Sorted, key_state};
 
+use super::calls::{call_of, with_call};
 use super::{Accumulators, Arguments, Calls, Slice};
 
 key_state! {
@@ -17,7 +18,8 @@ key_state! {
 
 key_state! {
     struct Details {
-        /// How often each `DISTINCT` member occurs, and its place in the order of arrival.
+        /// For each `DISTINCT` member, how often it occurs, or without retractions a bit for each
+        /// call that has it. Then its place in the order of arrival.
         members: Hashed<Blob, (i64, u32)>,
         /// Under retraction, all the values that a call chooses from: its number, a value, and
         /// when that arrived.
@@ -61,8 +63,8 @@ impl Group {
             if !input.counts(row) {
                 continue;
             } else if call.distinct {
-                let member = input.member(index, row, &mut arguments.scratch);
-                if !self.details.open().count_member(&member, weight) {
+                let member = input.member(call.set, row, &mut arguments.scratch);
+                if !self.details.open().count_member(calls, index, &member, weight) {
                     continue;
                 }
             } else if call.chooses && calls.retracting {
@@ -114,7 +116,13 @@ impl Group {
             }
         }
         for (member, count) in later.members {
-            if self.details.open().count_member(&member, count) {
+            let index = call_of(&member);
+            if self.details.open().count_member(
+                calls,
+                index,
+                &with_call(&member, calls.calls[index].set),
+                count,
+            ) {
                 calls.add_member(totals, &member, 1);
             }
         }
@@ -128,9 +136,13 @@ impl Group {
     fn members(&self, calls: &Calls) -> Vec<(Blob, i64)> {
         let Some(details) = self.details.get() else { return vec![] };
         let mut members = Vec::with_capacity(details.members.len());
-        details
-            .members
-            .for_each(|member, (count, place)| members.push((*place, member.clone(), *count)));
+        details.members.for_each(|member, (count, place)| {
+            if calls.retracting {
+                return members.push((*place, member.clone(), *count));
+            }
+            let bits = (0..64 - count.leading_zeros() as usize).filter(|bit| count >> bit & 1 == 1);
+            members.extend(bits.map(|bit| (*place, with_call(member, call_of(member) + bit), 1)));
+        });
         if calls.calls.iter().any(|call| call.distinct && call.aggregate.depends_on_order()) {
             members.sort_unstable();
         }
@@ -148,8 +160,17 @@ pub struct Contents {
 impl Details {
     /// Whether the member thereby joins or leaves the set.
     #[inline]
-    fn count_member(&mut self, member: &Blob, weight: i64) -> bool {
+    fn count_member(&mut self, calls: &Calls, call: usize, member: &Blob, weight: i64) -> bool {
         let place = self.members.len() as u32;
+        if !calls.retracting {
+            // Looking first keeps a member that comes again out of the next checkpoint.
+            let bit = 1 << (call - call_of(member));
+            let is_new = self.members.get(member).is_none_or(|(bits, _)| bits & bit == 0);
+            if is_new {
+                self.members.get_or_insert_with(member, || (0, place)).0 |= bit;
+            }
+            return is_new;
+        }
         let (count, _) = self.members.get_or_insert_with(member, || (0, place));
         *count += weight;
         let count = *count;

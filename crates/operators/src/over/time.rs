@@ -23,10 +23,12 @@ pub struct TimeOver {
     /// With the time column.
     gate: Option<(usize, Gate)>,
     frames: Vec<Frames>,
-    /// For the calls that are no aggregates, with their places.
-    sequence: Option<(Vec<(usize, OverCall)>, Keyed<Sequence>)>,
+    sequence: Option<(OtherCalls, Keyed<Sequence>)>,
     results: Vec<ColumnBuilder>,
 }
+
+/// The calls that are no aggregates, with their places.
+type OtherCalls = Vec<(usize, OverCall)>;
 
 /// One frame, for every key.
 struct Frames {

@@ -45,8 +45,8 @@ impl Publisher {
         self.adopt_compaction()?;
         let (folder, latest) = (&self.settings.folder, &mut self.latest);
         let mut data = None;
-        for changes in snapshot.changes.into_iter().filter(|changes| !changes.is_empty()) {
-            open(&mut data, || folder.create_data())?.add_changes(changes)?;
+        for changes in snapshot.changes {
+            latest.files.extend(changes.write(folder, &mut data)?);
         }
         for (node, held) in sinks {
             let name = &self.names[node];
@@ -55,7 +55,7 @@ impl Publisher {
             sink.files.retain(|(_, file_end)| *file_end > held.first);
             let stored = sink.files.last().map_or(held.first, |(_, file_end)| *file_end);
             if stored < end {
-                let data = open(&mut data, || folder.create_data())?;
+                let data = folder.create_data_once(&mut data)?;
                 (stored..end).try_for_each(|n| {
                     data.add_parcel(name, n, &held.parcels[(n - held.first) as usize])
                 })?;
@@ -110,14 +110,6 @@ impl Publisher {
             self.latest.files.splice(done.run, [merged]);
         }
         Ok(())
-    }
-}
-
-/// A checkpoint in which nothing changed needs no data file.
-fn open<T>(opened: &mut Option<T>, create: impl FnOnce() -> Result<T>) -> Result<&mut T> {
-    match opened {
-        Some(opened) => Ok(opened),
-        None => Ok(opened.insert(create()?)),
     }
 }
 

@@ -37,7 +37,11 @@ pub fn compact(
                 for (index, record) in records.iter().enumerate() {
                     record.write(index > 0 && records[index - 1].key == record.key, &mut merged);
                 }
-                if merged.is_empty() { Ok(()) } else { out.add_records(table, group, &merged) }
+                if merged.is_empty() {
+                    Ok(())
+                } else {
+                    out.add_records(table, group, std::slice::from_ref(&merged))
+                }
             })?;
         }
     }

@@ -15,7 +15,7 @@ use weir_core::Result;
 
 use super::folder::failed;
 use super::{FORMAT_VERSION, FileEntry, check_version, damaged};
-use crate::{KeyGroup, TableChanges};
+use crate::KeyGroup;
 
 const MAGIC: &[u8; 8] = b"WEIRDATA";
 const FOOTER_BYTES: usize = 24;
@@ -29,7 +29,7 @@ struct Section {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
-    tables: BTreeMap<String, BTreeMap<KeyGroup, Section>>,
+    tables: BTreeMap<String, BTreeMap<KeyGroup, Vec<Section>>>,
     /// Each sink's parcels, by their number.
     parcels: BTreeMap<String, BTreeMap<u64, Section>>,
 }
@@ -53,36 +53,21 @@ impl DataFileWriter {
         &self.name
     }
 
-    pub fn add_changes(&mut self, changes: TableChanges) -> Result<()> {
-        changes
-            .for_each_group(|table, group, records| self.write_records(table, group, records))
-            .map_err(|error| failed("write", &self.path, error))
-    }
-
-    pub(super) fn add_records(
+    pub(crate) fn add_records(
         &mut self,
         table: &str,
         group: KeyGroup,
-        records: &[u8],
+        records: &[Vec<u8>],
     ) -> Result<()> {
-        self.write_records(table, group, &[records]).map_err(|e| failed("write", &self.path, e))
+        let section = self.write(records).map_err(|error| failed("write", &self.path, error))?;
+        self.state_bytes += section.length;
+        self.index.tables.entry(table.into()).or_default().entry(group).or_default().push(section);
+        Ok(())
     }
 
     pub fn add_parcel(&mut self, sink: &str, number: u64, parcel: &[u8]) -> Result<()> {
         let section = self.write(&[parcel]).map_err(|error| failed("write", &self.path, error))?;
         self.index.parcels.entry(sink.into()).or_default().insert(number, section);
-        Ok(())
-    }
-
-    fn write_records(
-        &mut self,
-        table: &str,
-        group: KeyGroup,
-        records: &[impl AsRef<[u8]>],
-    ) -> io::Result<()> {
-        let section = self.write(records)?;
-        self.state_bytes += section.length;
-        self.index.tables.entry(table.into()).or_default().insert(group, section);
         Ok(())
     }
 
@@ -149,8 +134,13 @@ impl DataFile {
         self.index.tables.get(table).into_iter().flat_map(|groups| groups.keys().copied())
     }
 
-    pub(super) fn records(&self, table: &str, group: KeyGroup) -> Option<Result<Vec<u8>>> {
-        Some(self.read(self.index.tables.get(table)?.get(&group)?))
+    pub(super) fn records(
+        &self,
+        table: &str,
+        group: KeyGroup,
+    ) -> impl Iterator<Item = Result<Vec<u8>>> {
+        let sections = self.index.tables.get(table).and_then(|groups| groups.get(&group));
+        sections.into_iter().flatten().map(|section| self.read(section))
     }
 
     /// A sink's parcels from number `first` on, in order.

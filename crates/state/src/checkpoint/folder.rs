@@ -149,6 +149,17 @@ impl OwnedFolder {
         Ok(DataFileWriter::new(path, name, file))
     }
 
+    /// For a file that is only worth creating once there is something to put in it.
+    pub fn create_data_once<'a>(
+        &self,
+        file: &'a mut Option<DataFileWriter>,
+    ) -> Result<&'a mut DataFileWriter> {
+        match file {
+            Some(file) => Ok(file),
+            None => Ok(file.insert(self.create_data()?)),
+        }
+    }
+
     /// Makes the checkpoint count. Once this succeeds, every later run starts from it or from a
     /// later one, so its output may be committed.
     pub fn publish(&self, manifest: &Manifest) -> Result<PathBuf> {

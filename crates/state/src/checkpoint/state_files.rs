@@ -32,11 +32,12 @@ impl StateFiles {
         with_tombstones: bool,
         read: impl FnOnce(&[Record<'_>]) -> Result<()>,
     ) -> Result<()> {
-        let sections = self.files.iter().filter_map(|file| file.records(table, group));
+        let sections = self.files.iter().flat_map(|file| file.records(table, group));
         let sections = sections.collect::<Result<Vec<_>>>()?;
         let mut records = vec![];
         sections.iter().try_for_each(|section| read_records(section, &mut records))?;
-        records.sort_by(|a, b| (a.key, a.sub).cmp(&(b.key, b.sub)));
+        // Keys are too short for a call to `memcmp` to pay.
+        records.sort_by(|a, b| a.key.iter().cmp(b.key).then_with(|| a.sub.iter().cmp(b.sub)));
         records.dedup_by(|later, earlier| {
             let same_entry = (later.key, later.sub) == (earlier.key, earlier.sub);
             if same_entry {
