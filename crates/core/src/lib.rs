@@ -6,6 +6,7 @@ mod column;
 pub mod connector;
 mod diagnostic;
 mod heap_size;
+pub mod map_order;
 pub mod options;
 mod span;
 pub mod text;

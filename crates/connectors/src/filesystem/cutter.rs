@@ -77,7 +77,9 @@ impl Cutter {
         let offset = offset.max(first_record);
         let bytes_per_row = sample.len() / memchr::memchr_iter(b'\n', &sample).count().max(1);
 
-        let (text, reached) = if format.is_line_delimited() && input.is_plain(path) {
+        let (text, reached) = if let Some(stream) = direct_stream(&input, &file, offset) {
+            (Text::Sequential { stream, ahead: vec![] }, file.size)
+        } else if format.is_line_delimited() && input.is_plain(path) {
             (Text::Seekable(File::open(path).map_err(failed("read", path))?), file.size)
         } else {
             let mut stream = Box::new(io::Cursor::new(sample).chain(stream));
@@ -139,6 +141,17 @@ impl Cutter {
         ))
         .hint("Check that each record ends in a newline, and that no quote is left open.")
     }
+}
+
+#[cfg(target_os = "linux")]
+fn direct_stream(input: &Input, file: &InputFile, offset: u64) -> Option<Box<dyn Read>> {
+    let path = Some(file.path()).filter(|path| input.is_plain(path))?;
+    Some(Box::new(super::direct::DirectReader::open_if_uncached(path, offset..file.size)?))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn direct_stream(_: &Input, _: &InputFile, _: u64) -> Option<Box<dyn Read>> {
+    None
 }
 
 pub fn shrunk(name: &str) -> Diagnostic {

@@ -133,27 +133,13 @@ impl FileDecoder {
             }
         };
         self.buffer.resize(self.buffer.len().max(chunk.len), 0);
-        read_once(handle, &mut self.buffer[..chunk.len], chunk.offset).map_err(|error| {
+        handle.read_exact_at(&mut self.buffer[..chunk.len], chunk.offset).map_err(|error| {
             match error.kind() {
                 ErrorKind::UnexpectedEof => shrunk(&file.name),
                 _ => failed("read", file.path())(error),
             }
         })
     }
-}
-
-/// Reads without adding to the page cache, where Linux offers that. Input is read once, and filling
-/// the cache with it can cost more than decoding it.
-fn read_once(file: &File, buffer: &mut [u8], offset: u64) -> std::io::Result<()> {
-    #[cfg(target_os = "linux")]
-    let done = {
-        const RWF_DONTCACHE: u32 = 0x80;
-        let flags = rustix::io::ReadWriteFlags::from_bits_retain(RWF_DONTCACHE);
-        rustix::io::preadv2(file, &mut [std::io::IoSliceMut::new(buffer)], offset, flags).unwrap_or(0)
-    };
-    #[cfg(not(target_os = "linux"))]
-    let done = 0;
-    file.read_exact_at(&mut buffer[done..], offset + done as u64)
 }
 
 impl ChunkDecoder for FileDecoder {

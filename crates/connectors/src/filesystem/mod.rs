@@ -3,6 +3,8 @@
 mod commit;
 mod cutter;
 mod decoder;
+#[cfg(target_os = "linux")]
+mod direct;
 mod encoder;
 mod listing;
 mod options;
