@@ -66,7 +66,10 @@ pub fn call(name: &str, mut args: Vec<Expr>, context: &Context) -> Result<Expr> 
     if let Body::Rewrite(rewrite) = function.body {
         return rewrite(args, context);
     }
-    let ty = function.result_type(&mut args, context)?;
+    let ty = function.result_type(&mut args, context).map_err(|error| {
+        let is_word = name.starts_with(char::is_alphabetic) && name != "ITEM";
+        if is_word && !error.message().contains(name) { error.context(name) } else { error }
+    })?;
     match function.body {
         // Building the kernel checks literal patterns, units and zones while planning.
         Body::Kernel(build) => drop(build(&Site { args: &args, ty: &ty, context })?),

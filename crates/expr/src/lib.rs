@@ -18,7 +18,10 @@ mod simplify;
 mod tests;
 mod time;
 
-pub use cast::{can_assign, cast, check_length, legacy_cast, not_null, retype, try_cast};
+pub use cast::{
+    can_assign, cast, check_length, fit_length, legacy_cast, not_null, retype, try_cast,
+    without_zone,
+};
 pub use catalog::{call, function_names, is_function};
 pub use coerce::common_type;
 pub use eval::Evaluator;

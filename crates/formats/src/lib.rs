@@ -6,7 +6,6 @@
 mod cdc;
 mod csv;
 mod json;
-pub mod map_order;
 pub mod parquet;
 mod raw;
 mod record;

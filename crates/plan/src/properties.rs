@@ -218,7 +218,9 @@ pub fn roles(op: &Op, inputs: &[Rel], width: usize) -> Vec<Role> {
             scan.columns.iter().map(|expr| role(expr).unwrap_or_default()).collect()
         }
         Op::Calc(calc) => {
-            let role = |expr: &Expr| match as_column(expr) {
+            let role = |expr: &Expr| match as_column(
+                expr.as_call("$RETYPE").map_or(expr, |args| &args[0]),
+            ) {
                 Some(column) => inputs[0].roles[column].clone(),
                 None if expr.as_call("PROCTIME").is_some() => timed(TimeKind::Processing),
                 None => Role::default(),
@@ -342,7 +344,8 @@ fn is_copy_of(expr: &Expr, column: usize) -> bool {
     let Some([from]) = expr.as_call("CAST") else { return as_column(expr) == Some(column) };
     let ranges = from.ty.kind.integer_range().zip(expr.ty.kind.integer_range());
     let widens = ranges.is_some_and(|(from, to)| from.end() <= to.end());
-    let spells = expr.ty.kind == TypeKind::STRING && from.ty.kind.is_text();
+    let spells = matches!((&from.ty.kind, &expr.ty.kind),
+        (TypeKind::Char(from) | TypeKind::Varchar(from), TypeKind::Varchar(to)) if from <= to);
     (widens || spells || from.ty.kind == expr.ty.kind) && is_copy_of(from, column)
 }
 

@@ -25,7 +25,7 @@ options! {
         "table.exec.emit.early-fire.delay" => early_fire_delay: Option<Duration>,
         /// What happens to a row with NULL for a `NOT NULL` column.
         "table.exec.sink.not-null-enforcer" => not_null: NotNullEnforcer = "ERROR",
-        /// What happens to text or bytes that do not fit their column's length.
+        /// What happens to text or bytes that do not fit their column's length. `IGNORE` only casts values of another type.
         "table.exec.sink.type-length-enforcer" => length: LengthEnforcer = "IGNORE",
         /// When an upsert sink remembers all rows of a key. `AUTO`: if its key is not the query's.
         "table.exec.sink.upsert-materialize" => materialize: Materialize = "AUTO",

@@ -1,8 +1,8 @@
 //! Values as Flink's `print` shows them, which is as Java's `toString` does.
 
+use weir_core::map_order::{bucket, java_string_hash};
 use weir_core::text::*;
 use weir_core::{Cells, ColumnReader, Field, RowKind, TypeKind};
-use weir_formats::map_order::bucket;
 use weir_formats::text::write_scientific;
 
 /// Writes each item, with commas between them and `brackets` around.
@@ -146,9 +146,7 @@ fn hash_code(kind: &TypeKind, column: &ColumnReader<'_>, row: usize) -> u32 {
         |precision| DayAndTime::from_ticks(column.int(row), TypeKind::ticks_per_second(precision));
     match (kind, &column.cells) {
         _ if column.is_null(row) => 0,
-        (_, Cells::Text(values)) => {
-            values.value(row).encode_utf16().map(u32::from).fold(0, times_31_plus)
-        }
+        (_, Cells::Text(values)) => java_string_hash(values.value(row)),
         (_, Cells::Bool(values)) => {
             if values.value(row) {
                 1231

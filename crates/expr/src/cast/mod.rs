@@ -38,6 +38,9 @@ pub(crate) fn functions() -> Vec<Function> {
         function("$CHECK_LENGTH(value, least, most, column)", &[Any, Integer, Integer, Text])
             .fallible()
             .kernel(right_length),
+        function("$LEGACY_TEXT(value)", &[Any])
+            .gives(TypeKind::STRING)
+            .kernel(spell::to_legacy_text),
         function("$RETYPE(value)", &[Any]).kernel(|_| identity()),
     ]
 }
@@ -55,15 +58,11 @@ pub fn try_cast(expr: Expr, to: &SqlType, context: &Context) -> Result<Expr> {
 /// `CAST` as it was until Flink 1.14: NULL in place of a failure, and no cutting or padding.
 pub fn legacy_cast(expr: Expr, to: &SqlType, context: &Context) -> Result<Expr> {
     let from = &expr.ty.kind;
-    if from.is_nested() && to.kind.is_text() {
-        return Err(Diagnostic::unsupported(format!("a legacy cast of {from} to text"))
-            .at(expr.span.clone())
-            .hint("Use JSON_STRING, or leave 'table.exec.legacy-cast-behaviour' disabled."));
+    if (from.is_nested() || *from == TypeKind::Boolean) && to.kind.is_text() {
+        return retype(crate::call("$LEGACY_TEXT", vec![expr], context)?, to, context);
     }
-    let is_word = *from == TypeKind::Boolean && to.kind.is_text();
     let convert = if is_total(from, &to.kind) { cast } else { try_cast };
-    let value = convert(expr, &unbounded(to), context)?;
-    retype(if is_word { crate::call("LOWER", vec![value], context)? } else { value }, to, context)
+    retype(convert(expr, &unbounded(to), context)?, to, context)
 }
 
 fn converted(name: &'static str, expr: Expr, ty: SqlType, context: &Context) -> Result<Expr> {
@@ -224,6 +223,21 @@ fn no_nulls(site: &Site) -> Result<Kernel> {
         }
         Ok(call.args[0].array.clone())
     })
+}
+
+/// An instant as the `TIMESTAMP` that a clock in UTC shows, whatever the session's zone.
+pub fn without_zone(time: Expr) -> Expr {
+    let TypeKind::TimestampLtz(precision) = time.ty.kind else { return time };
+    let ty = SqlType { kind: TypeKind::Timestamp(precision), ..time.ty };
+    Expr::typed_call("$RETYPE", vec![time], ty)
+}
+
+/// Cuts and pads as `CAST` does, also a value whose own type claims that it fits.
+pub fn fit_length(expr: Expr, ty: &SqlType, context: &Context) -> Result<Expr> {
+    let any_length = unbounded(&expr.ty);
+    let is_bounded = any_length != expr.ty && unbounded(ty) != *ty;
+    let expr = if is_bounded { Expr::typed_call("$RETYPE", vec![expr], any_length) } else { expr };
+    cast(expr, ty, context)
 }
 
 /// Fails on text or bytes too long for `ty`, or too short for a type of fixed length.

@@ -15,6 +15,8 @@ struct Speller {
     clock: WallClock,
     /// For a row's fields, an array's element, or a map's key and value.
     parts: Vec<Speller>,
+    /// As until Flink 1.14: words in lower case, and no spaces between fields.
+    is_legacy: bool,
 }
 
 impl Speller {
@@ -27,14 +29,22 @@ impl Speller {
             (_, Some((key, value))) => [key, value].map(|ty| Self::new(&ty.kind, context)).into(),
             _ => vec![],
         };
-        Self { kind: kind.clone(), clock: WallClock::new(kind, context), parts }
+        Self { kind: kind.clone(), clock: WallClock::new(kind, context), parts, is_legacy: false }
+    }
+
+    fn legacy(self) -> Self {
+        Self { parts: self.parts.into_iter().map(Self::legacy).collect(), is_legacy: true, ..self }
+    }
+
+    fn write_word(&self, out: &mut Vec<u8>, word: &str) {
+        out.extend(word.bytes().map(|b| if self.is_legacy { b.to_ascii_lowercase() } else { b }));
     }
 
     pub fn write(&self, out: &mut Vec<u8>, column: &ColumnReader, row: usize) {
         match (&column.cells, &self.kind) {
-            _ if column.is_null(row) => out.extend(b"NULL"),
+            _ if column.is_null(row) => self.write_word(out, "NULL"),
             (Cells::Bool(values), _) => {
-                out.extend(if values.value(row) { &b"TRUE"[..] } else { b"FALSE" });
+                self.write_word(out, if values.value(row) { "TRUE" } else { "FALSE" });
             }
             (Cells::F32(values), _) => write_float(out, values[row]),
             (Cells::F64(values), _) => write_double(out, values[row]),
@@ -45,13 +55,18 @@ impl Speller {
             (Cells::Bytes(values), _) => {
                 out.extend(String::from_utf8_lossy(values.value(row)).as_bytes());
             }
-            (Cells::Row(fields), _) => write_list(out, *b"()", 0..fields.len(), |out, field| {
-                self.parts[field].write(out, &fields[field], row);
-            }),
+            (Cells::Row(fields), _) => {
+                let comma = if self.is_legacy { "," } else { ", " };
+                write_list(out, *b"()", comma, 0..fields.len(), |out, field| {
+                    self.parts[field].write(out, &fields[field], row);
+                });
+            }
             (Cells::List(offsets, items), kind) => {
                 let brackets = if matches!(kind, TypeKind::Array(_)) { *b"[]" } else { *b"{}" };
                 let rows = ColumnReader::items(offsets, row);
-                write_list(out, brackets, rows, |out, item| self.write_item(out, items, item));
+                write_list(out, brackets, ", ", rows, |out, item| {
+                    self.write_item(out, items, item)
+                });
             }
             _ => self.write_count(out, column.int(row)),
         }
@@ -96,13 +111,14 @@ impl Speller {
 fn write_list(
     out: &mut Vec<u8>,
     [open, close]: [u8; 2],
+    comma: &str,
     items: std::ops::Range<usize>,
     write: impl Fn(&mut Vec<u8>, usize),
 ) {
     out.push(open);
     for item in items.clone() {
         if item > items.start {
-            out.extend(b", ");
+            out.extend(comma.as_bytes());
         }
         write(out, item);
     }
@@ -137,6 +153,11 @@ pub fn to_text(site: &Site) -> Result<Kernel> {
             out.resize(starts().nth(length).unwrap_or_else(padded), b' ');
         }
     }))
+}
+
+pub fn to_legacy_text(site: &Site) -> Result<Kernel> {
+    let speller = Speller::new(site.kind(0), site.context).legacy();
+    per_row!(site, |cell: (&ColumnReader, usize)| Written(|out| speller.write(out, cell.0, cell.1)))
 }
 
 pub fn to_binary(site: &Site) -> Result<Kernel> {

@@ -9,9 +9,11 @@ mod graph;
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::buffer::BooleanBuffer;
 use smallvec::SmallVec;
-use weir_core::{Changes, ColumnReader, Diagnostic, Result};
+use weir_core::{Changes, ColumnReader, Diagnostic, Result, TypeKind};
 
-use crate::kernel::{Call, Clocks, Failure, Fault, Operand, with_nulls};
+use crate::kernel::{
+    Call, Clocks, Failure, Fault, Kernel, Operand, Outcome, check_sizes, with_nulls,
+};
 use crate::{Context, Expr, simplify};
 use graph::{Node, NodeId, Step};
 
@@ -107,8 +109,9 @@ impl Evaluator {
         };
         let constant = !*varies && args.iter().all(|arg| arg.constant);
         let (len, active) = if constant { (1, None) } else { (batch.len(), rows) };
-        match kernel(&Call { args: &args, len, active, clocks: self.clocks, tolerated: None }) {
-            Ok(array) => Ok(Operand { array, constant }),
+        let call = Call { args: &args, len, active, clocks: self.clocks, tolerated: None };
+        match within_size_limit(kernel, &call, &outline.ty.kind, constant) {
+            Ok(result) => Ok(result),
             Err(Failure::Batch(error)) => Err(error.at(outline.span.clone())),
             Err(Failure::Row(row, fault)) => {
                 let first_active = || rows.and_then(|rows| rows.set_indices().next());
@@ -117,6 +120,24 @@ impl Evaluator {
             }
         }
     }
+}
+
+fn within_size_limit(
+    kernel: &mut Kernel,
+    call: &Call,
+    result: &TypeKind,
+    constant: bool,
+) -> Outcome<Operand> {
+    let grows = result.is_text() || result.is_binary() || result.is_nested();
+    // A call with a long list of arguments could use up the memory before it returns.
+    if grows && call.args.len() > 3 {
+        check_sizes(call, call.args)?;
+    }
+    let result = Operand { array: kernel(call)?, constant };
+    if grows {
+        check_sizes(call, std::slice::from_ref(&result))?;
+    }
+    Ok(result)
 }
 
 fn covers(known: Rows, wanted: Rows) -> bool {

@@ -1,12 +1,14 @@
 //! Functions of whole arrays and maps. They take NULL elements for equal to one another.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
+use weir_core::map_order::{bucket, string_hash};
 use weir_core::{Cells, ColumnReader, Diagnostic, Result, SqlType, TypeKind, Value};
 
 use crate::coerce::{convert, merge_kinds, no_common_type, unify};
 use crate::function::{Function, Param::*, function};
-use crate::kernel::{Fault, Kernel, Rest, Site, per_row};
+use crate::kernel::{Fault, Kernel, Rest, Site, checked_size, per_row};
 use crate::{Context, Expr};
 
 type List = Vec<Value>;
@@ -125,6 +127,12 @@ fn arrays() -> Vec<Function> {
             .kernel(|site| {
                 per_row!(site, |items: List, first: i64, last: i64| slice(&items, first, last))
             }),
+        function("$SORTED_BY_KEYS(rows, order)", &[Array, Text])
+            .derives(|args, _| match element_type(&args[0]).kind {
+                TypeKind::Row(fields) => Ok(TypeKind::Array(fields[0].ty.clone().into())),
+                _ => Err(Diagnostic::internal("the values to sort have no keys")),
+            })
+            .kernel(sorted_by_keys),
         function("ARRAY_SORT(array, ascending)", &[Array, Bool])
             .defaults([Expr::boolean(true)])
             .about("In order, with NULL as the least.")
@@ -169,11 +177,9 @@ fn maps() -> Vec<Function> {
             .about("The entries of all the maps. Of equal keys, the last wins.")
             .derives(|args, context| unify(args, context))
             .kernel(|site| {
-                per_row!(site, |all: Rest| all
-                    .each()
-                    .collect::<Option<Vec<List>>>()
-                    .map(|all| map_of(entries(all.concat()))))
+                per_row!(site, |all: Rest| all.each().collect::<Option<Vec<List>>>().map(union))
             }),
+        function("$HASH_ORDER(map)", &[Map]).kernel(in_hash_order),
         function("MAP_FROM_ARRAYS(keys, values)", &[Array, Array])
             .about("Pairs keys with values. Arrays of different lengths are an error.")
             .derives(|args, _| {
@@ -223,13 +229,20 @@ fn cardinality(site: &Site) -> Result<Kernel> {
     })
 }
 
-fn join(items: &[Value], separator: &str, for_null: Option<&str>) -> String {
-    items.iter().filter_map(|item| item.as_text().or(for_null)).collect::<Vec<_>>().join(separator)
+fn join(items: &[Value], separator: &str, for_null: Option<&str>) -> Result<String, Fault> {
+    let texts: Vec<_> = items.iter().filter_map(|item| item.as_text().or(for_null)).collect();
+    checked_size(texts.iter().map(|text| text.len() + separator.len()).sum())?;
+    Ok(texts.join(separator))
 }
 
-fn distinct(mut items: List, keep: impl Fn(&Value) -> bool) -> List {
+fn distinct(items: List, keep: impl Fn(&Value) -> bool) -> List {
+    distinct_by(items, |item| keep(item).then(|| item.clone()))
+}
+
+/// The first item of each key. One without a key is dropped.
+fn distinct_by(mut items: List, key: impl Fn(&Value) -> Option<Value>) -> List {
     let mut seen = HashSet::new();
-    items.retain(|item| keep(item) && seen.insert(item.clone()));
+    items.retain(|item| key(item).is_some_and(|key| seen.insert(key)));
     items
 }
 
@@ -251,11 +264,13 @@ fn slice(items: &[Value], first: i64, last: i64) -> List {
 }
 
 fn sorted(mut items: List, ascending: bool, nulls_first: bool) -> List {
-    items.sort_by(|a, b| {
-        let by_nulls = (a.is_null() != nulls_first).cmp(&(b.is_null() != nulls_first));
-        by_nulls.then_with(|| if ascending { a.cmp(b) } else { b.cmp(a) })
-    });
+    items.sort_by(|a, b| compare(a, b, ascending, nulls_first));
     items
+}
+
+fn compare(a: &Value, b: &Value, ascending: bool, nulls_first: bool) -> Ordering {
+    let by_nulls = (a.is_null() != nulls_first).cmp(&(b.is_null() != nulls_first));
+    by_nulls.then_with(|| if ascending { a.cmp(b) } else { b.cmp(a) })
 }
 
 pub fn entries(map: List) -> impl Iterator<Item = (Value, Value)> {
@@ -274,6 +289,43 @@ pub fn map_of(entries: impl IntoIterator<Item = (Value, Value)>) -> List {
         map[place] = Value::List([key, value].into());
     }
     map
+}
+
+/// The last map's entries come first, as in Flink.
+fn union(maps: Vec<List>) -> List {
+    distinct_by(maps.into_iter().rev().flatten().collect(), |entry| Some(key_of(entry).clone()))
+}
+
+fn in_hash_order(site: &Site) -> Result<Kernel> {
+    let kind = site.kind(0).map_entry().expect("declared as a map").0.kind;
+    let hash = move |key: &Value| match key {
+        Value::Text(text) => string_hash(text.as_bytes()),
+        _ => super::encoding::hash_code(key, &kind).cast_unsigned(),
+    };
+    per_row!(site, |map: List| {
+        let (size, mut map) = (map.len(), map);
+        map.sort_by_cached_key(|entry| bucket(hash(key_of(entry)), size));
+        map
+    })
+}
+
+fn key_of(entry: &Value) -> &Value {
+    entry.as_list().map_or(entry, |pair| &pair[0])
+}
+
+/// Over rows of a value and its sort keys. Each key has a letter in the second argument: `a` or
+/// `d` for its direction, in upper case if NULL comes first.
+fn sorted_by_keys(site: &Site) -> Result<Kernel> {
+    per_row!(site, |rows: List, order: &str| {
+        let mut rows: Vec<_> = rows.iter().filter_map(Value::as_list).collect();
+        rows.sort_by(|a, b| {
+            let keys = order.chars().zip(a[1..].iter().zip(&b[1..]));
+            keys.fold(Ordering::Equal, |earlier, (key, (a, b))| {
+                earlier.then_with(|| compare(a, b, matches!(key, 'a' | 'A'), key.is_uppercase()))
+            })
+        });
+        rows.into_iter().map(|row| row[0].clone()).collect::<List>()
+    })
 }
 
 fn percentile_type(args: &mut [Expr], context: &Context) -> Result<TypeKind> {

@@ -56,7 +56,7 @@ pub fn functions() -> Vec<Function> {
         }),
         operator("IN", "a [NOT] IN (b, ...)", &[Any, Any])
             .repeating()
-            .about("Whether `a` equals any entry. NULL if it does not and an entry is NULL.")
+            .about("Whether `a` equals any entry. Also `= ANY (b, ...)`; `ANY` and `ALL` take any comparison. NULL if it does not and an entry is NULL.")
             .rewrite(in_list),
         function("$IN_SET(value, literal, ...)", &[Any])
             .repeating()

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use sha2::Digest;
+use weir_core::map_order::java_string_hash;
 use weir_core::text::DayAndTime;
 use weir_core::{Diagnostic, Result, TypeKind, Value};
 
@@ -172,12 +173,12 @@ fn hashable(args: &mut [Expr], _: &Context) -> Result<TypeKind> {
     }
 }
 
-fn hash_code(value: &Value, kind: &TypeKind) -> i32 {
+pub fn hash_code(value: &Value, kind: &TypeKind) -> i32 {
     let fold = |long: i64| (long ^ (long >> 32)) as i32;
     let mix = |hash: i32, next: i32| hash.wrapping_mul(31).wrapping_add(next);
     match (value, kind) {
         (Value::Bool(value), _) => [1237, 1231][usize::from(*value)],
-        (Value::Text(text), _) => text.encode_utf16().map(i32::from).fold(0, mix).wrapping_abs(),
+        (Value::Text(text), _) => java_string_hash(text).cast_signed().wrapping_abs(),
         (Value::Bytes(bytes), _) => bytes.iter().map(|byte| i32::from(*byte as i8)).fold(1, mix),
         (Value::Float(value), TypeKind::Float) => (*value as f32).to_bits() as i32,
         (Value::Float(value), _) => fold(Value::canonical_float(*value).to_bits() as i64),

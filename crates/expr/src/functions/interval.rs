@@ -6,7 +6,7 @@ use weir_core::{Diagnostic, Result, TypeKind, Value};
 use crate::coerce::{convert, unify};
 use crate::decimal::{self, Rounding};
 use crate::function::{Function, Param::*, function, operator};
-use crate::kernel::{Fault, Kernel, Site, binary, for_integer, per_row};
+use crate::kernel::{Fault, Kernel, Site, binary, for_integer, per_row, unary};
 use crate::time::{
     NANOS_PER_SECOND, WallClock, add_months, epoch_second, unit_millis, unit_months,
 };
@@ -37,6 +37,10 @@ pub fn functions() -> Vec<Function> {
             .about("The opposite interval.")
             .fallible()
             .kernel(super::arithmetic::negate),
+        function("ABS(interval)", &[Interval])
+            .about("Its length, without a sign.")
+            .fallible()
+            .kernel(|site| for_integer!(site.ty.kind, Int => unary(site.ty, Int::checked_abs))),
         operator("*", "interval * number", &[Interval, Number])
             .about("A multiple of an interval, cut to whole milliseconds or months.")
             .rewrite(|args, context| scale("*", args, context)),
@@ -59,6 +63,21 @@ pub fn functions() -> Vec<Function> {
             .derives(|args, context| unify(&mut args[1..], context).map(|_| TypeKind::Int))
             .fallible()
             .kernel(difference),
+        operator("TIME DIFFERENCE", "(to - from) unit", &[Text, Moment, Moment])
+            .with_keywords()
+            .about("An interval: of months for `YEAR` and `MONTH`, and else of milliseconds.")
+            .rewrite(interval_between),
+        function("$ELAPSED(from, to)", &[Moment, Moment])
+            .derives(|args, context| {
+                let kind = match unify(&mut *args, context)? {
+                    TypeKind::TimestampLtz(_) => TypeKind::TimestampLtz(3),
+                    _ => TypeKind::Timestamp(3),
+                };
+                args.iter_mut().try_for_each(|time| convert(time, &kind, context))?;
+                Ok(TypeKind::IntervalDayTime)
+            })
+            .fallible()
+            .kernel(|site| binary(site.ty, |from: i64, to: i64| to.checked_sub(from))),
         operator("OVERLAPS", "(start, end) OVERLAPS (start, end)", &[Moment, Any, Moment, Any])
             .about("Whether two periods share an instant. An `end` may be an interval.")
             .rewrite(overlaps),
@@ -102,6 +121,16 @@ fn scale(operator: &str, mut args: Vec<Expr>, context: &Context) -> Result<Expr>
     let count = cast(call(operator, args, context)?, &TypeKind::BigInt.nullable(), context)?;
     // Folded here because windows and joins look for literal intervals.
     Ok(crate::simplify(cast(count, &interval, context)?, context))
+}
+
+fn interval_between(mut args: Vec<Expr>, context: &Context) -> Result<Expr> {
+    let unit = args[0].as_literal().and_then(Value::as_text);
+    if unit.and_then(unit_months).is_some() {
+        args[0] = Expr::text("MONTH");
+        let months = call("TIMESTAMPDIFF", args, context)?;
+        return cast(months, &TypeKind::IntervalYearMonth.nullable(), context);
+    }
+    call("$ELAPSED", args.split_off(1), context)
 }
 
 pub fn unknown_unit(unit: &str) -> Diagnostic {

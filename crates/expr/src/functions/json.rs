@@ -143,10 +143,10 @@ fn writing() -> Vec<Function> {
                 let mut seen = HashSet::new();
                 match pairs
                     .clone()
-                    .all(|(key, json)| embedded(on_null, json).is_none() || seen.insert(key))
+                    .find(|(key, json)| embedded(on_null, *json).is_some() && !seen.insert(*key))
                 {
-                    true => object(on_null, pairs),
-                    false => Err(Fault::invalid("a key that occurs twice")),
+                    None => object(on_null, pairs),
+                    Some((key, _)) => Err(repeated_key(key.unwrap_or("NULL")).into()),
                 }
             })
         }),
@@ -295,4 +295,9 @@ fn object<'a>(
     let mut out = vec![];
     write_object(&mut out, members, |out, json| out.extend(json.as_bytes()));
     Ok(out)
+}
+
+fn repeated_key(key: &str) -> Diagnostic {
+    Diagnostic::new(format!("JSON_OBJECTAGG got the duplicate key '{key}'"))
+        .hint("Aggregate or deduplicate by the key first.")
 }

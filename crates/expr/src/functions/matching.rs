@@ -1,6 +1,7 @@
 //! `LIKE`, `SIMILAR TO` and Java's regular expressions.
 
 use memchr::memmem::Finder;
+use weir_core::map_order::{java_string_hash, presized_bucket};
 use weir_core::{Diagnostic, Result, TypeKind, Value};
 
 use crate::Expr;
@@ -156,6 +157,10 @@ fn text_to_map(site: &Site) -> Result<Kernel> {
             let parts = inner.get(within)?.split(pair, 2)?;
             entries.push((Value::from(parts[0]), parts.get(1).copied().into()));
         }
+        let size = entries.len();
+        entries.sort_by_key(|(key, _)| {
+            presized_bucket(key.as_text().map_or(0, java_string_hash), size)
+        });
         Ok(super::collection::map_of(entries))
     })
 }

@@ -3,6 +3,7 @@
 mod column;
 mod compiled;
 mod row;
+mod size;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -15,6 +16,7 @@ use weir_core::{Diagnostic, Result, SqlType, TypeKind, Value};
 pub(crate) use column::{Native, binary, for_integer, unary, with_nulls};
 pub(crate) use compiled::Compiled;
 pub(crate) use row::{Emit, FromRow, Input, Rest, Written, per_row, row_kernel, run};
+pub(crate) use size::{check_sizes, checked_size};
 
 use crate::{Context, Expr};
 
@@ -52,14 +54,6 @@ pub fn kernel(run: impl FnMut(&Call) -> Outcome<ArrayRef> + Send + 'static) -> R
 /// Gives the first argument as it is.
 pub fn identity() -> Result<Kernel> {
     kernel(|call| Ok(call.args[0].array.clone()))
-}
-
-/// Refuses to build one value of this many bytes.
-pub fn checked_size(bytes: usize) -> Result<(), Fault> {
-    const LARGEST_VALUE: usize = 64 << 20;
-    (bytes <= LARGEST_VALUE)
-        .then_some(())
-        .ok_or(Fault::invalid("a result over the limit of 64 MiB"))
 }
 
 /// A column, or one value that stands for every row.

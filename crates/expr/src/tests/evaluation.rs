@@ -81,3 +81,21 @@ fn split_index_finds_fields_across_word_boundaries() {
         assert_eq!(field.constant(&Context::default()).unwrap(), Some(expected), "{field}");
     }
 }
+
+#[test]
+fn no_value_grows_past_the_limit() {
+    let kilobyte = of(
+        "LPAD",
+        [of("NULLIF", [of("HEX", [n()]), Expr::text("0")]), Expr::int(1024), Expr::text("x")],
+    );
+    let large = of("REPEAT", [kilobyte, Expr::int(33 << 10)]);
+    for expr in [
+        of("||", [large.clone(), large.clone()]),
+        of("CONCAT", vec![large.clone(); 4]),
+        of("ARRAY", vec![of("ROW", [large]); 2]),
+    ] {
+        let (message, row) = evaluate(&[expr]).unwrap_err();
+        assert!(message.contains("over the limit of 64 MiB"), "{message}");
+        assert_eq!(row, Some(0));
+    }
+}

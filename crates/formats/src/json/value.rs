@@ -9,8 +9,8 @@ use weir_core::{ColumnBuilder, Diagnostic, Field, SqlType, TypeKind};
 
 use super::compact::write_compact;
 use super::{ObjectReader, Scan, Text, any_type, scan};
-use crate::map_order::{bucket, string_hash};
 use crate::text::{ScalarReader, Spelling};
+use weir_core::map_order::{bucket, string_hash};
 
 #[derive(Clone)]
 pub struct ReadSettings {

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use weir_core::text::parse_decimal;
 use weir_core::{Field, TypeKind, Value};
 
-use weir_formats::map_order::{bucket, string_hash};
+use weir_core::map_order::{bucket, string_hash};
 
 use crate::support::*;
 

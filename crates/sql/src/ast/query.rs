@@ -51,6 +51,8 @@ pub struct Select {
     pub items: Vec<SelectItem>,
     pub from: Option<TableRef>,
     pub filter: Option<Expr>,
+    /// `GROUP BY DISTINCT`.
+    pub distinct_sets: bool,
     pub group_by: Option<Vec<Grouping>>,
     pub having: Option<Expr>,
     pub windows: Vec<(Ident, WindowSpec)>,
@@ -136,6 +138,7 @@ impl Select {
             items: vec![SelectItem::Star(Name { parts: vec![], span: span.clone() })],
             from: None,
             filter: None,
+            distinct_sets: false,
             group_by: None,
             having: None,
             windows: vec![],

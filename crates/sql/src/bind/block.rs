@@ -17,7 +17,7 @@ use super::subquery::SubquerySlot;
 use super::{Binder, Relation};
 use crate::ast::Ident;
 use crate::config::Switch;
-use crate::scalar::{self, OverFunctionCall, Scope};
+use crate::scalar::{self, OverFunctionCall, Scope, quoted};
 
 #[derive(Clone, PartialEq)]
 pub enum Slot {
@@ -44,6 +44,8 @@ pub struct Clause {
 impl Clause {
     pub const SELECT: Self =
         Self { name: "SELECT", aggregates: true, over: true, subqueries: true };
+
+    pub const QUALIFY: Self = Self { name: "QUALIFY", ..Self::SELECT };
 
     /// One that sees groups, if there are any.
     pub const fn of_groups(name: &'static str) -> Self {
@@ -132,7 +134,7 @@ impl Scoped<'_, '_> {
     }
 
     pub fn condition(&mut self, expr: &sql::Expr) -> Result<Expr> {
-        scalar::bind_condition(expr, self)
+        scalar::bind_condition(expr, self.clause.name, self)
     }
 
     pub fn in_clause<T>(&mut self, clause: Clause, bind: impl FnOnce(&mut Self) -> T) -> T {
@@ -148,12 +150,12 @@ impl Scoped<'_, '_> {
     }
 
     pub fn allow_aggregate(&self, span: Option<Span>) -> Result<()> {
-        self.allow(self.clause.aggregates, "an aggregate", span)
+        self.allow(self.clause.aggregates, &format!("the aggregate {}", quoted(&span)), span)
             .map_err(|error| error.hint("Filter groups with HAVING, or aggregate in a subquery."))
     }
 
     pub fn allow_over(&self, span: Option<Span>) -> Result<()> {
-        self.allow(self.clause.over, "OVER", span)
+        self.allow(self.clause.over, &format!("{} with OVER", quoted(&span)), span)
             .map_err(|error| error.hint("Filter on it with QUALIFY, or compute it in a subquery."))
     }
 

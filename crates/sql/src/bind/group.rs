@@ -1,20 +1,20 @@
 //! `GROUP BY`: keys, grouping sets and group windows.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use sqlparser::ast as sql;
 use weir_core::{Diagnostic, Result, Span, TypeKind, Value};
 use weir_expr::Expr;
 use weir_expr::aggregate::{AggregateCall, AggregateFunction};
-use weir_plan::exprs::intern;
+use weir_plan::exprs::{columns_of, intern};
 use weir_plan::{Aggregation, JoinKind, Rel, Ttl, WindowShape};
 
 use super::Binder;
 use super::block::{Clause, Scoped, Slot};
 use super::stage::{Stage, operands, placed};
 use super::window::WindowFunction;
-use crate::ast::{Grouping, SelectItem};
-use crate::scalar;
+use crate::ast::{Grouping, Select, SelectItem};
+use crate::scalar::{self, Scope};
 
 const MAX_SETS: usize = 4096;
 
@@ -55,14 +55,31 @@ fn product(lists: impl IntoIterator<Item = Vec<Set>>) -> Result<Vec<Set>> {
     })
 }
 
+/// The item of the select list that a whole number stands for.
+fn numbered<'a>(expr: &sql::Expr, items: &'a [SelectItem]) -> Option<&'a sql::Expr> {
+    let sql::Expr::Value(sql::ValueWithSpan { value: sql::Value::Number(digits, _), .. }) = expr
+    else {
+        return None;
+    };
+    let mut counted = items.get(..digits.parse().ok()?)?.iter().map(|item| match item {
+        SelectItem::Expr(expr, _) => Some(&**expr),
+        SelectItem::Star(_) => None,
+    });
+    counted.try_fold(None, |_, item| item.map(Some))?
+}
+
 impl Scoped<'_, '_> {
-    pub fn groups(&mut self, groupings: &[Grouping], items: &[SelectItem]) -> Result<Groups> {
-        let mut keys = vec![];
+    pub fn groups(&mut self, groupings: &[Grouping], select: &Select) -> Result<Groups> {
+        let (mut keys, items) = (vec![], &select.items);
         let lists = self.in_clause(Clause::of_rows("GROUP BY"), |scope| {
             groupings.iter().map(|g| scope.sets(g, items, &mut keys)).collect::<Result<Vec<_>>>()
         })?;
         let mut sets = product(lists)
             .map_err(|error| error.at(keys.first().and_then(|key| key.span.clone())))?;
+        if select.distinct_sets {
+            let mut seen = HashSet::new();
+            sets.retain(|set| seen.insert(BTreeSet::from_iter(set.clone())));
+        }
         if sets.len() == 1 {
             sets.clear();
         }
@@ -116,6 +133,13 @@ impl Scoped<'_, '_> {
             }
             _ => None,
         });
+        // To Flink a number is a constant key, which it stays unless that item is of single rows.
+        if let Some(Ok(key)) = numbered(expr, items).map(|item| self.bind(item))
+            && key.is_deterministic()
+            && columns_of(&key).iter().all(|column| *column < self.block.width())
+        {
+            return Ok(Some(key));
+        }
         self.bind(aliased.unwrap_or(expr)).map(Some)
     }
 
@@ -151,14 +175,14 @@ impl Scoped<'_, '_> {
     /// Binds `GROUPING`, and `TUMBLE_START` and its kin.
     pub fn group_function(&mut self, name: &str, call: &sql::Function) -> Result<Option<Expr>> {
         if matches!(name, "GROUPING" | "GROUPING_ID") {
-            self.allow_aggregate(None)?;
+            self.allow_aggregate(self.span(sql::Spanned::span(&call.name)))?;
             let keys = self.plain_arguments(name, call)?;
             return Ok(Some(
                 self.block.add_slot(Slot::Grouping(keys), TypeKind::BigInt.not_null()),
             ));
         }
         if name == "GROUP_ID" && scalar::plain_arguments(call)?.is_empty() {
-            self.allow_aggregate(None)?;
+            self.allow_aggregate(self.span(sql::Spanned::span(&call.name)))?;
             return Ok(Some(self.block.add_slot(Slot::SetCopy, TypeKind::BigInt.not_null())));
         }
         if WindowFunction::named(name).is_some() {
@@ -254,7 +278,13 @@ impl Stage<'_> {
 /// For each set, a bit for each key that was asked about, which is 1 if the set leaves it out.
 fn grouping_ids(asked: &[Expr], keys: &[Expr], sets: &[Set]) -> Result<Vec<i64>> {
     let place = |key: &Expr| {
-        let error = || Diagnostic::new("GROUPING takes only keys of GROUP BY").at(key.span.clone());
+        let error = || {
+            Diagnostic::new(format!(
+                "GROUPING takes only keys of GROUP BY, and not {}",
+                scalar::quoted(&key.span)
+            ))
+            .at(key.span.clone())
+        };
         keys.iter().position(|known| known == key).ok_or_else(error)
     };
     let places: Vec<_> = asked.iter().map(place).collect::<Result<_>>()?;

@@ -12,7 +12,7 @@ use super::scan::metadata_of;
 use super::subquery::only_value;
 use crate::ast::{Column, Conflict, Ident, Insert};
 use crate::catalog::{ObjectPath, Table, check_distinct};
-use crate::config::{LengthEnforcer, Materialize, NotNullEnforcer};
+use crate::config::{LengthEnforcer, Materialize, NotNullEnforcer, Switch};
 
 /// Where a query goes.
 pub struct Target<'t> {
@@ -140,8 +140,11 @@ impl Binder<'_> {
             };
             let (context, value) = (&self.builder.context, value.at(target.span.clone()));
             let value = match self.config.length {
-                LengthEnforcer::Ignore => weir_expr::retype(value, &ty, context),
-                LengthEnforcer::TrimPad => weir_expr::cast(value, &ty, context),
+                LengthEnforcer::Ignore if self.config.legacy_casts == Switch::Enabled => {
+                    weir_expr::retype(value, &ty, context)
+                }
+                LengthEnforcer::Ignore => weir_expr::cast(value, &ty, context),
+                LengthEnforcer::TrimPad => weir_expr::fit_length(value, &ty, context),
                 LengthEnforcer::Error => weir_expr::check_length(value, &ty, name, context),
             };
             Ok((*column, value?))
@@ -161,7 +164,8 @@ impl Binder<'_> {
         let (mut values, mut required) = (vec![], vec![]);
         for (mut value, column) in rows.columns().into_iter().zip(columns) {
             let Ident { name, span } = &column.name;
-            if value.ty.nullable && table.stored_type(column).is_some_and(|ty| !ty.nullable) {
+            // Whatever the value's type: a source may give NULL for a NOT NULL column.
+            if table.stored_type(column).is_some_and(|ty| !ty.nullable) {
                 match self.config.not_null {
                     NotNullEnforcer::Error => {
                         value = weir_expr::not_null(value, name, context)?.at(span.clone())

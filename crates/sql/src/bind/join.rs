@@ -187,9 +187,8 @@ impl Binder<'_> {
         };
         let refuse = |problem: String| Diagnostic::new(problem).at(join.right.span.clone());
         if join.kind.pads(0) || self.builder.batch {
-            return Err(Diagnostic::unsupported(
-                "a temporal join in batch mode, or a RIGHT or FULL one,",
-            ));
+            let how = if self.builder.batch { "in batch mode" } else { "that is RIGHT or FULL" };
+            return Err(Diagnostic::unsupported(format!("a temporal join with {name} {how}")));
         }
         let left_time =
             self.probe_time(left, time).map_err(|error| error.at(self.span_of(time)))?;
@@ -228,10 +227,10 @@ impl Binder<'_> {
         let (rel, places) = left.rel.extended([bound]);
         match rel.roles[places[0]].time {
             Some(TimeKind::Event) => Ok(places[0]),
-            Some(TimeKind::Processing) => {
-                Err(Diagnostic::unsupported("a temporal or lookup join on processing time")
-                    .hint("Join on an event time, or use a regular join."))
-            }
+            Some(TimeKind::Processing) => Err(Diagnostic::unsupported(format!(
+                "a temporal or lookup join on the processing time `{time}`"
+            ))
+            .hint("Join on an event time, or use a regular join.")),
             None => {
                 Err(Diagnostic::new(format!("`{time}` is not a time attribute of the left side"))
                     .hint("Name the column that its WATERMARK is declared for."))

@@ -11,7 +11,7 @@ use weir_plan::{Frame, FrameUnit, OverCall, SortKey};
 use super::Binder;
 use super::block::{Clause, Scoped, Slot};
 use super::stage::{Stage, operands, placed};
-use crate::scalar::{OverFunction, OverFunctionCall, Scope};
+use crate::scalar::{OverFunction, OverFunctionCall, Scope, quoted};
 
 /// Each is an operator of its own.
 const MAX_WINDOWS: usize = 200;
@@ -50,10 +50,8 @@ enum Call {
 }
 
 impl Scoped<'_, '_> {
-    /// NULL is the smallest value unless the key says otherwise.
     pub fn order_key(&mut self, key: &OrderByExpr) -> Result<OrderKey> {
-        let descending = matches!(key.options.sort, Some(sql::OrderBySort::Desc));
-        let nulls_first = key.options.nulls_first.unwrap_or(!descending);
+        let (descending, nulls_first) = crate::scalar::direction(key);
         Ok(OrderKey { expr: self.bind(&key.expr)?, descending, nulls_first })
     }
 
@@ -69,6 +67,11 @@ impl Scoped<'_, '_> {
     pub fn over_ranking(&mut self, call: OverFunctionCall, over: &WindowType) -> Result<Expr> {
         let OverFunctionCall { function, ty, span } = call;
         let (window, _) = self.window(over, span.clone())?;
+        if window.order.is_empty() && !self.binder.builder.batch {
+            return Err(Diagnostic::new(format!("{} needs ORDER BY in its OVER", quoted(&span)))
+                .at(span)
+                .hint("To go by the order of arrival, write ORDER BY PROCTIME()."));
+        }
         let slot = OverSlot { window, call: Call::Function(function), span };
         Ok(self.block.add_slot(Slot::Over(slot), ty))
     }
@@ -130,7 +133,10 @@ impl Scoped<'_, '_> {
             WindowFrameUnits::Range => FrameUnit::Range,
             WindowFrameUnits::Groups => return Err(Diagnostic::unsupported("a GROUPS frame")),
         };
-        let backwards = || Diagnostic::new("the frame ends before it starts");
+        let backwards = || {
+            Diagnostic::new("the frame ends before it starts")
+                .hint("Put the earlier bound first: PRECEDING, then CURRENT ROW, then FOLLOWING.")
+        };
         let mut offset = |bound: &WindowFrameBound, is_start: bool| match bound {
             WindowFrameBound::CurrentRow => Ok(Some(0)),
             WindowFrameBound::Preceding(Some(n)) => self.distance(n, unit, order).map(|n| Some(-n)),

@@ -101,14 +101,18 @@ impl Binder<'_> {
     fn set_operation(&self, operator: &SetOperator, inputs: Vec<Rel>) -> Result<Rel> {
         let mut rows: Vec<_> = inputs.iter().map(Rel::columns).collect();
         let names = inputs[0].names();
-        self.unify(&mut rows, &names, "queries")
-            .map_err(|error| error.at(operator.span.clone()))?;
-        let inputs = inputs.iter().zip(rows).map(|(input, row)| input.project(row, &names));
-        let operation = match operator.kind {
-            SetKind::Union => SetOperation::Union,
-            SetKind::Intersect => SetOperation::Intersect,
-            SetKind::Except => SetOperation::Except,
+        let (operation, word) = match operator.kind {
+            SetKind::Union => (SetOperation::Union, "UNION"),
+            SetKind::Intersect => (SetOperation::Intersect, "INTERSECT"),
+            SetKind::Except => (SetOperation::Except, "EXCEPT"),
         };
+        self.unify(
+            &mut rows,
+            &names,
+            &format!("queries of {word}{}", if operator.all { " ALL" } else { "" }),
+        )
+        .map_err(|error| error.at(operator.span.clone()))?;
+        let inputs = inputs.iter().zip(rows).map(|(input, row)| input.project(row, &names));
         if operation == SetOperation::Intersect && inputs.len() > super::MAX_DEPTH {
             return Err(super::too_large(&operator.span, super::MAX_DEPTH, "intersected queries"));
         }
@@ -121,7 +125,7 @@ impl Binder<'_> {
         let rows = rows.iter().map(|row| row.iter().map(|expr| scope.bind(expr)).collect());
         let mut rows: Vec<Vec<Expr>> = rows.collect::<Result<_>>()?;
         let names: Vec<_> = (0..rows[0].len()).map(|column| format!("EXPR${column}")).collect();
-        self.unify(&mut rows, &names, "rows").map_err(|error| error.at(span.clone()))?;
+        self.unify(&mut rows, &names, "rows of VALUES").map_err(|error| error.at(span.clone()))?;
         let rel = if block.slots.is_empty() {
             self.builder.values(rows)?
         } else {

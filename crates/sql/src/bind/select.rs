@@ -86,9 +86,10 @@ impl Binder<'_> {
         let order: Vec<_> =
             order.iter().map(|key| key.at(intern(&mut items, key.expr.clone()))).collect();
         if select.distinct && items.len() > visible {
-            return Err(Diagnostic::new(
-                "with SELECT DISTINCT, ORDER BY can use only what is selected",
-            )
+            return Err(Diagnostic::new(format!(
+                "with SELECT DISTINCT, ORDER BY can use only what is selected, and not {}",
+                crate::scalar::quoted(&items[visible].span)
+            ))
             .at(items[visible].span.clone()));
         }
         let outer_columns = block.input.outer_columns();
@@ -173,7 +174,7 @@ fn default_name(expr: &sql::Expr, place: usize) -> String {
 
 impl Scoped<'_, '_> {
     fn clauses(&mut self, select: &Select, order_by: &[OrderByExpr]) -> Result<Clauses> {
-        let groups = select.group_by.as_ref().map(|groups| self.groups(groups, &select.items));
+        let groups = select.group_by.as_ref().map(|groups| self.groups(groups, select));
         let groups = groups.transpose()?;
         let mut named = vec![];
         for item in &select.items {
@@ -194,7 +195,9 @@ impl Scoped<'_, '_> {
             .as_ref()
             .map(|e| self.in_clause(Clause::of_groups("HAVING"), |s| s.condition(e)));
         let having = having.transpose()?;
-        let qualify = select.qualify.as_ref().map(|qualify| self.condition(qualify)).transpose()?;
+        let qualify =
+            select.qualify.as_ref().map(|e| self.in_clause(Clause::QUALIFY, |s| s.condition(e)));
+        let qualify = qualify.transpose()?;
         self.block.aliases_first = true;
         let order =
             order_by.iter().map(|key| self.result_order(key, &items)).collect::<Result<_>>()?;

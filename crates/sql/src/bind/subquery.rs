@@ -113,9 +113,9 @@ impl Scoped<'_, '_> {
         self.allow_subquery(span)?;
         let correlation = self.binder.correlate(&subquery.query, &self.block.input)?;
         let columns = &correlation.rel.columns()[..correlation.width];
+        let usage = compared.map_or("a scalar subquery", |_| "the subquery of IN, ANY or ALL");
         let expect_width = |width: usize| {
-            let message =
-                format!("the subquery must have {width} column(s), not {}", columns.len());
+            let message = format!("{usage} must have {width} column(s), not {}", columns.len());
             if columns.len() == width {
                 Ok(())
             } else {

@@ -96,7 +96,21 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     pub fn expect_end(&self) -> Result<()> {
-        if self.at_end() { Ok(()) } else { Err(self.expected("the end of the statement")) }
+        if self.at_end() {
+            return Ok(());
+        }
+        // A misspelt keyword is taken for an alias, so the fault shows only at the next word.
+        let error = self.expected("the end of the statement");
+        Err(match &self.parser.get_current_token().token {
+            Token::Word(word) if !error.has_hint() && !self.at_clause_word() => {
+                let error = error.detail(format!("It follows `{}`.", word.value));
+                error.suggest(
+                    &word.value.to_uppercase(),
+                    ["FROM", "WHERE", "GROUP", "HAVING", "ORDER", "JOIN"],
+                )
+            }
+            _ => error,
+        })
     }
 
     /// The place of the next token.
@@ -245,7 +259,8 @@ impl<'a> Cursor<'_, 'a> {
 
     pub fn number(&mut self) -> Result<u64> {
         let Token::Number(digits, false) = self.token_at(0) else {
-            return Err(self.expected("a whole number"));
+            let before = &self.parser.get_current_token().token;
+            return Err(self.expected(&format!("a whole number after `{before}`")));
         };
         let number = digits.parse::<i64>().map_err(|_| self.expected("a whole number"))?;
         self.skip(1);

@@ -67,7 +67,14 @@ impl Cursor<'_, '_> {
 
     fn object_kind(&mut self) -> Result<ObjectKind> {
         if self.at("FUNCTION") || self.at("SYSTEM FUNCTION") {
-            let error = self.unsupported("a user-defined function");
+            let function = self.here();
+            self.choose(&[("FUNCTION", ()), ("SYSTEM FUNCTION", ())]);
+            self.choose(&[("IF EXISTS", ()), ("IF NOT EXISTS", ())]);
+            let mut what = format!("the user-defined function `{}`", self.name()?);
+            if let Some(class) = self.after("AS", Self::string)? {
+                what += &format!(", of class {class},");
+            }
+            let error = weir_core::Diagnostic::unsupported(what).at(function);
             return Err(error.hint("Weir runs no Java or Python. Use the built-in functions."));
         }
         if self.at("MODEL") {
@@ -180,8 +187,12 @@ impl Cursor<'_, '_> {
         }
         if self.eat("CATALOG") {
             let name = self.ident()?;
-            if self.at("RESET") {
-                return Err(self.unsupported("ALTER CATALOG .. RESET"));
+            if self.eat("RESET") {
+                // A catalog has one option that can be reset.
+                let keys = self.tuple(Self::string)?;
+                let defaults = keys.iter().filter(|key| *key == "default-database");
+                let options = defaults.map(|key| (key.as_str(), "default")).collect();
+                return Ok(StatementKind::AlterCatalog(name, options));
             }
             let options = match self.expect_one_of(&[("SET", true), ("COMMENT", false)])? {
                 true => self.options()?,

@@ -73,7 +73,7 @@ macro_rules! enable {
 impl Dialect for Flink {
     enable! {
         supports_filter_during_aggregation,
-        supports_string_literal_concatenation_with_newline,
+        supports_string_escape_constant,
         supports_unicode_string_literal,
         supports_window_clause_named_window_reference,
         supports_window_function_null_treatment_arg,

@@ -154,7 +154,11 @@ impl Cursor<'_, '_> {
             items: self.list(Self::select_item)?,
             from: self.after("FROM", Self::joined_tables)?,
             filter: self.after("WHERE", Self::expr)?,
-            group_by: self.after("GROUP BY", |c| c.list(Self::grouping))?,
+            distinct_sets: self.at("GROUP BY DISTINCT"),
+            group_by: self.after("GROUP BY", |c| {
+                c.choose(&[("DISTINCT", ()), ("ALL", ())]);
+                c.list(Self::grouping)
+            })?,
             having: self.after("HAVING", Self::expr)?,
             windows: self.after("WINDOW", |c| c.list(Self::named_window))?.unwrap_or_default(),
             qualify: self.after("QUALIFY", Self::expr)?,

@@ -2,15 +2,16 @@
 
 use sqlparser::ast::helpers::attached_token::AttachedToken;
 use sqlparser::ast::{
-    CaseWhen, CastKind, DataType, Expr, Function, FunctionArg, FunctionArgExpr,
+    BinaryOperator, CaseWhen, CastKind, DataType, Expr, Function, FunctionArg, FunctionArgExpr,
     FunctionArgumentList, FunctionArguments, Ident, Interval, ObjectName, TimezoneInfo,
     TypedString, UnaryOperator, Value, WindowType,
 };
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Span, Token};
-use weir_core::{Result, TypeKind};
+use weir_core::{Diagnostic, Result, TypeKind};
 
 use super::cursor::Cursor;
+use super::tokens::is_word;
 use super::types;
 
 type Arguments = Result<Vec<Expr>>;
@@ -20,7 +21,11 @@ const OPERAND: u8 = 20;
 
 impl Cursor<'_, '_> {
     pub(super) fn special_prefix(&mut self) -> Result<Option<Expr>> {
-        let Token::Word(word) = self.token_at(0) else { return Ok(None) };
+        let word = match self.token_at(0) {
+            Token::Word(word) => word,
+            Token::SingleQuotedString(_) => return self.continued_string(),
+            _ => return self.time_difference(),
+        };
         if word.quote_style.is_some() {
             return Ok(None);
         }
@@ -74,12 +79,92 @@ impl Cursor<'_, '_> {
             _ => return Ok(None),
         };
         self.skip(1);
+        let needs = || Diagnostic::new(format!("{name} needs arguments")).at(self.here());
+        if *self.token_at(1) == Token::RParen && !matches!(&*name, "JSON_OBJECT" | "JSON_ARRAY") {
+            return Err(needs());
+        }
         let args = self.bracketed(arguments)?;
         let mut call = self.call_since(start, &name, args);
         if name.ends_with("AGG") {
             self.aggregate_clauses(&mut call)?;
         }
         Ok(Some(Expr::Function(call)))
+    }
+
+    /// A string that goes on in another, on a later line.
+    fn continued_string(&mut self) -> Result<Option<Expr>> {
+        if !matches!(self.token_at(1), Token::SingleQuotedString(_)) {
+            return Ok(None);
+        }
+        let (start, mut text) = (self.parser.peek_token_ref().span, String::new());
+        loop {
+            let end = self.here().bytes().end;
+            text += &self.string()?;
+            if !self.at_string() || !self.dialect.text[end..self.offset()].contains('\n') {
+                let span = start.union(&self.parser.get_current_token().span);
+                return Ok(Some(Expr::Value(Value::SingleQuotedString(text).with_span(span))));
+            }
+        }
+    }
+
+    /// `(to - from) DAY [TO SECOND]`.
+    fn time_difference(&mut self) -> Result<Option<Expr>> {
+        let follows_interval = is_word(&self.parser.get_current_token().token, "INTERVAL");
+        if !self.at_bracket() || follows_interval || !self.has_unit_after_brackets() {
+            return Ok(None);
+        }
+        let start = self.parser.peek_token_ref().span;
+        Ok(Some(match self.bracketed(Self::argument)? {
+            Expr::BinaryOp { left, op: BinaryOperator::Minus, right } => {
+                let unit = keyword(match self.interval_type()? {
+                    TypeKind::IntervalYearMonth => "MONTH",
+                    _ => "DAY",
+                });
+                let args = vec![unit, *right, *left];
+                Expr::Function(self.call_since(start, "TIME DIFFERENCE", args))
+            }
+            other => Expr::Nested(other.into()),
+        }))
+    }
+
+    fn has_unit_after_brackets(&self) -> bool {
+        let (mut depth, mut ahead) = (1, 1);
+        while depth > 0 {
+            match self.token_at(ahead) {
+                Token::LParen if depth < super::MAX_NESTING => depth += 1,
+                Token::RParen => depth -= 1,
+                Token::LParen | Token::EOF => return false,
+                _ => {}
+            }
+            ahead += 1;
+        }
+        "YEAR MONTH DAY HOUR MINUTE SECOND".split(' ').any(|unit| self.word_at(ahead, unit))
+    }
+
+    /// `= ANY (a, b)` and its kin, over values rather than a query.
+    fn quantified_list(&mut self, left: &Expr) -> Result<Option<Expr>> {
+        let compare_op = match self.token_at(0) {
+            Token::Eq => BinaryOperator::Eq,
+            Token::Neq => BinaryOperator::NotEq,
+            Token::Lt => BinaryOperator::Lt,
+            Token::LtEq => BinaryOperator::LtEq,
+            Token::Gt => BinaryOperator::Gt,
+            Token::GtEq => BinaryOperator::GtEq,
+            _ => return Ok(None),
+        };
+        let is_all = self.word_at(1, "ALL");
+        let is_quantified = is_all || self.word_at(1, "ANY") || self.word_at(1, "SOME");
+        if !is_quantified || *self.token_at(2) != Token::LParen || self.at_bracketed_query(2) {
+            return Ok(None);
+        }
+        self.check_depth(left)?;
+        self.skip(2);
+        let right = Expr::Tuple(self.bracketed(|c| c.list(Self::argument))?).into();
+        let left = left.clone().into();
+        Ok(Some(match is_all {
+            true => Expr::AllOp { left, compare_op, right },
+            false => Expr::AnyOp { left, compare_op, right, is_some: false },
+        }))
     }
 
     pub(super) fn special_infix(&mut self, left: &Expr, precedence: u8) -> Result<Option<Expr>> {
@@ -100,7 +185,9 @@ impl Cursor<'_, '_> {
             ("BETWEEN ASYMMETRIC", (false, false)),
             ("NOT BETWEEN ASYMMETRIC", (true, false)),
         ];
-        let Some((negated, symmetric)) = self.choose(&forms) else { return Ok(None) };
+        let Some((negated, symmetric)) = self.choose(&forms) else {
+            return self.quantified_list(left);
+        };
         let low = self.operand(precedence)?;
         self.expect("AND")?;
         let args = vec![left.clone(), low, self.operand(precedence)?];

@@ -94,6 +94,23 @@ pub fn tokenize(
             Token::ShiftRight => {
                 out.extend([placed(Token::Gt, start, start + 1), placed(Token::Gt, end - 1, end)]);
             }
+            Token::EscapedStringLiteral(text) => {
+                out.push(placed(Token::SingleQuotedString(text), start, end));
+            }
+            Token::SingleQuotedString(escape)
+                if let [.., literal, word] = &out[..]
+                    && is_word(&word.token, "UESCAPE")
+                    && let Token::UnicodeStringLiteral(text) = &literal.token =>
+            {
+                let start = literal.span.start.column as usize - 1;
+                let text = unescaped(text, &escape, &dialect).ok_or_else(|| {
+                    Diagnostic::new(format!("this string is not valid with UESCAPE '{escape}'"))
+                        .at(file.span(start..end))
+                        .hint("Follow the one escape character with four hexadecimal digits.")
+                })?;
+                out.truncate(out.len() - 2);
+                out.push(placed(text, start, end));
+            }
             token => out.push(placed(token, start, end)),
         }
     }
@@ -107,6 +124,15 @@ pub fn tokenize(
         };
         Diagnostic::new(message).at(file.span(start..start + 1)).hint(hint)
     })
+}
+
+/// Reads a Unicode literal again, with a backslash for each `escape`.
+fn unescaped(text: &str, escape: &str, dialect: &Flink) -> Option<Token> {
+    let character = escape.parse::<char>().ok()?;
+    let doubled = escape.repeat(2);
+    let parts = text.split(&doubled).map(|part| part.replace(character, "\\"));
+    let text = parts.collect::<Vec<_>>().join(escape).replace('\'', "''");
+    Tokenizer::new(dialect, &format!("U&'{text}'")).tokenize().ok()?.pop()
 }
 
 fn placed(token: Token, start: usize, end: usize) -> TokenWithSpan {

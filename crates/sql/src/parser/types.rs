@@ -134,23 +134,30 @@ impl Cursor<'_, '_> {
     }
 
     fn number_in<T: TryFrom<u64>>(&mut self, what: &str, least: u64, most: u64) -> Result<T> {
-        let span = self.here();
+        let (span, written) = (self.here(), self.token_at(0).to_string());
         let number = Some(self.number()?).filter(|number| (least..=most).contains(number));
         number.and_then(|number| T::try_from(number).ok()).ok_or_else(|| {
-            Diagnostic::new(format!("the {what} must be from {least} to {most}")).at(span)
+            Diagnostic::new(format!("the {what} must be from {least} to {most}, not {written}"))
+                .at(span)
         })
     }
 
     fn length(&mut self, default: u32) -> Result<u32> {
         match self.at_bracket() {
-            true => self.bracketed(|c| c.number_in("length", 1, TypeKind::MAX_LENGTH.into())),
+            true => self.bracketed(|c| {
+                c.number_in(
+                    "length of a CHAR, VARCHAR or binary type",
+                    1,
+                    TypeKind::MAX_LENGTH.into(),
+                )
+            }),
             false => Ok(default),
         }
     }
 
     fn precision(&mut self, default: u8) -> Result<u8> {
         match self.at_bracket() {
-            true => self.bracketed(|c| c.number_in("precision", 0, 9)),
+            true => self.bracketed(|c| c.number_in("precision of a TIME or TIMESTAMP", 0, 9)),
             false => Ok(default),
         }
     }
@@ -160,9 +167,9 @@ impl Cursor<'_, '_> {
             return Ok(TypeKind::Decimal { precision: 10, scale: 0 });
         }
         self.bracketed(|c| {
-            let precision: u8 = c.number_in("precision", 1, 38)?;
+            let precision: u8 = c.number_in("precision of a DECIMAL", 1, 38)?;
             let scale = match c.eat_token(&Token::Comma) {
-                true => c.number_in("scale", 0, precision.into())?,
+                true => c.number_in("scale of this DECIMAL", 0, precision.into())?,
                 false => 0,
             };
             Ok(TypeKind::Decimal { precision, scale })
@@ -181,7 +188,7 @@ impl Cursor<'_, '_> {
         })
     }
 
-    fn interval_type(&mut self) -> Result<TypeKind> {
+    pub(super) fn interval_type(&mut self) -> Result<TypeKind> {
         let units = ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"].map(|unit| (unit, unit));
         let unit = |c: &mut Self| {
             let unit = c.expect_one_of(&units)?;

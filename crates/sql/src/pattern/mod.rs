@@ -93,8 +93,7 @@ fn ordered(
     batch: bool,
 ) -> Result<(Rel, Clock, Vec<SortKey>)> {
     let keys = clause.order_by.iter().map(|key| {
-        let descending = matches!(key.options.sort, Some(sqlparser::ast::OrderBySort::Desc));
-        let nulls_first = key.options.nulls_first.unwrap_or(!descending);
+        let (descending, nulls_first) = scalar::direction(key);
         Ok(SortKey { column: column(&key.expr, "ORDER BY", rows)?, descending, nulls_first })
     });
     let keys = keys.collect::<Result<Vec<_>>>()?;
@@ -151,7 +150,7 @@ fn define(
     let known = scope.operands.len();
     scope.defining = Some(variable);
     let (mut local, mut contextual) = (vec![], vec![]);
-    for term in conjuncts(&scalar::bind_condition(condition, scope)?) {
+    for term in conjuncts(&scalar::bind_condition(condition, "DEFINE", scope)?) {
         // What can fail is left for the rows that a match reaches.
         match scope.over_own_row(&term).filter(|term| !term.can_fail()) {
             Some(term) => local.push(term),

@@ -153,7 +153,9 @@ impl<'a> PatternScope<'a> {
         let named = attribute.map(|attribute| scalar::bind(attribute, self.rows)).transpose()?;
         match self.clock {
             Clock::Event(time) if named.is_none_or(|named| as_column(&named) == Some(time)) => {
-                Ok(Expr::column(MATCH_TIME, Pattern::time_type(&self.input.fields[time].ty)))
+                let time =
+                    Expr::column(MATCH_TIME, Pattern::time_type(&self.input.fields[time].ty));
+                Ok(if attribute.is_some() { time } else { weir_expr::without_zone(time) })
             }
             _ => Err(Diagnostic::new("MATCH_ROWTIME is of the event-time attribute in ORDER BY")
                 .hint("For processing time, use MATCH_PROCTIME().")),
@@ -248,7 +250,10 @@ impl Scope for PatternScope<'_> {
         if over.is_some() {
             return Err(Diagnostic::unsupported("OVER in MATCH_RECOGNIZE"));
         } else if self.aggregated.len() > 1 {
-            return Err(Diagnostic::new("an aggregate must be over the rows of one variable"));
+            return Err(Diagnostic::new(format!(
+                "the aggregate {} must be over the rows of one pattern variable",
+                scalar::quoted(&span)
+            )));
         }
         let variable = self.aggregated.first().copied().flatten();
         let args = args.into_iter().map(|arg| intern(&mut self.columns, arg)).collect::<Vec<_>>();

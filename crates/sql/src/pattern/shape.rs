@@ -28,9 +28,8 @@ impl Outline {
         if shape.size() > LARGEST_PATTERN {
             return Err(too_large().at(clause.span.clone()));
         } else if shape.can_be_empty() {
-            return Err(
-                refuse("the pattern can match no rows at all").hint("Make one variable required.")
-            );
+            return Err(refuse("PATTERN allows an empty match, of no rows at all")
+                .hint("Make one variable required."));
         }
         let skip = match &clause.after_match {
             AfterMatch::PastLastRow => Skip::PastLastRow,

@@ -8,13 +8,17 @@ use weir_expr::aggregate::{AggregateCall, AggregateFunction as Primitive};
 use super::Binder;
 use super::function::Invocation;
 
-pub(super) const NAMES: [&str; 23] = [
+pub(super) const NAMES: [&str; 27] = [
     "$SUM0",
+    "ANY_VALUE",
     "APPROX_COUNT_DISTINCT",
     "ARRAY_AGG",
     "AVG",
+    "BOOL_AND",
+    "BOOL_OR",
     "COLLECT",
     "COUNT",
+    "EVERY",
     "FIRST_VALUE",
     "JSON_ARRAYAGG",
     "JSON_OBJECTAGG",
@@ -46,10 +50,12 @@ impl Binder<'_> {
             None => self.scope.aggregate_argument(arg),
         };
         let args = call.args.iter().copied().map(&mut bind).collect::<Result<Vec<_>>>()?;
+        let keys = call.order.iter().map(|key| bind(&key.expr)).collect::<Result<Vec<_>>>()?;
         let filter = call.filter.map(bind).transpose()?;
-        let filter =
-            filter.map(|filter| super::condition(filter, self.scope.context())).transpose()?;
-        Lowering { binder: self, call, distinct: call.distinct, filter }.lower(args)
+        let filter = filter
+            .map(|filter| super::condition(filter, "FILTER", self.scope.context()))
+            .transpose()?;
+        Lowering { binder: self, call, distinct: call.distinct, filter, keys }.lower(args)
     }
 }
 
@@ -58,6 +64,8 @@ struct Lowering<'a, 'b> {
     call: &'a Invocation<'a>,
     distinct: bool,
     filter: Option<Expr>,
+    /// What the values are sorted by.
+    keys: Vec<Expr>,
 }
 
 impl Lowering<'_, '_> {
@@ -69,6 +77,10 @@ impl Lowering<'_, '_> {
             (_, Some(nulls)) => return Err(call.refuse(&nulls.to_string())),
         }
         match (name, args.as_slice()) {
+            ("ARRAY_AGG", [value]) if !self.keys.is_empty() => {
+                self.sorted(value, call.nulls != Some(NullTreatment::IgnoreNulls))
+            }
+            _ if !self.keys.is_empty() && name != "LISTAGG" => Err(call.refuse("ORDER BY")),
             ("COUNT" | "APPROX_COUNT_DISTINCT", _) if call.star || !args.is_empty() => {
                 self.distinct |= name != "COUNT";
                 self.count(args)
@@ -92,8 +104,11 @@ impl Lowering<'_, '_> {
         let keep_nulls = self.call.nulls != Some(NullTreatment::IgnoreNulls);
         let same = value.ty.kind.clone();
         let (function, kind) = match self.call.name.as_str() {
-            "MIN" => (Primitive::Min, same),
-            "MAX" => (Primitive::Max, same),
+            "EVERY" | "BOOL_AND" | "BOOL_OR" if same != TypeKind::Boolean => {
+                return Err(self.call.mismatch(&[value], "a BOOLEAN"));
+            }
+            "MIN" | "ANY_VALUE" | "EVERY" | "BOOL_AND" => (Primitive::Min, same),
+            "MAX" | "BOOL_OR" => (Primitive::Max, same),
             "FIRST_VALUE" => (Primitive::FirstValue, same),
             "LAST_VALUE" => (Primitive::LastValue, same),
             "SINGLE_VALUE" => (Primitive::SingleValue, same),
@@ -103,6 +118,7 @@ impl Lowering<'_, '_> {
             "COLLECT" => {
                 let ty = TypeKind::Multiset(value.ty.clone().into()).not_null();
                 let values = self.primitive(Primitive::Collect, vec![value], ty.kind.clone())?;
+                let values = self.binder.call("$HASH_ORDER", vec![values])?;
                 return self
                     .binder
                     .call("COALESCE", vec![values, Expr::literal(Value::List([].into()), ty)]);
@@ -160,6 +176,10 @@ impl Lowering<'_, '_> {
             _ => None,
         };
         match separator {
+            Some(Value::Text(separator)) if args[0].ty.kind.is_text() && !self.keys.is_empty() => {
+                let texts = self.sorted(&args[0], false)?;
+                self.binder.call("ARRAY_JOIN", vec![texts, Expr::text(&separator)])
+            }
             Some(Value::Text(separator)) if args[0].ty.kind.is_text() => self.primitive(
                 Primitive::ListAgg(separator.into()),
                 args[..1].into(),
@@ -167,6 +187,28 @@ impl Lowering<'_, '_> {
             ),
             _ => Err(self.call.mismatch(args, "text, and optionally a constant separator")),
         }
+    }
+
+    /// An array of the values, in the order of the keys.
+    fn sorted(&mut self, value: &Expr, keep_nulls: bool) -> Result<Expr> {
+        if self.distinct && self.keys.iter().any(|key| key != value) {
+            return Err(self.call.refuse("DISTINCT with ORDER BY of another value"));
+        }
+        if !keep_nulls {
+            let present = self.binder.call("IS NOT NULL", vec![value.clone()])?;
+            let conditions = self.filter.take().into_iter().chain([present]).collect();
+            self.filter = Some(self.binder.call("AND", conditions)?);
+        }
+        let row = self.binder.call("ROW", [std::slice::from_ref(value), &self.keys].concat())?;
+        let kind = TypeKind::Array(row.ty.clone().into());
+        let rows = self.primitive(Primitive::ArrayAgg { keep_nulls: true }, vec![row], kind)?;
+        let letters = self.call.order.iter().map(|key| match super::direction(key) {
+            (false, false) => 'a',
+            (false, true) => 'A',
+            (true, false) => 'd',
+            (true, true) => 'D',
+        });
+        self.binder.call("$SORTED_BY_KEYS", vec![rows, Expr::text(&String::from_iter(letters))])
     }
 
     fn percentile(&mut self, args: &[Expr]) -> Result<Expr> {

@@ -7,7 +7,7 @@ use sqlparser::ast::{
 use weir_core::{Diagnostic, Result, Span};
 use weir_expr::Expr;
 
-use super::{Binder, covering, is_aggregate, over, placed};
+use super::{Binder, Operands, covering, is_aggregate, over, placed};
 
 /// Names from other dialects, and what Flink SQL has for them.
 const ELSEWHERE: [(&str, &str); 10] = [
@@ -38,6 +38,8 @@ pub(super) struct Invocation<'a> {
     pub distinct: bool,
     pub filter: Option<&'a ast::Expr>,
     pub nulls: Option<NullTreatment>,
+    /// From `ORDER BY` among the arguments, or `WITHIN GROUP`.
+    pub order: &'a [ast::OrderByExpr],
     pub over: Option<&'a ast::WindowType>,
     pub span: Option<Span>,
 }
@@ -51,12 +53,10 @@ impl<'a> Invocation<'a> {
             distinct: false,
             filter: function.filter.as_deref(),
             nulls: function.null_treatment,
+            order: &function.within_group,
             over: function.over.as_ref(),
             span,
         };
-        if !function.within_group.is_empty() {
-            return Err(call.refuse("WITHIN GROUP"));
-        }
         let list = match (&function.parameters, &function.args) {
             (FunctionArguments::None, FunctionArguments::None) => return Ok(call),
             (FunctionArguments::None, FunctionArguments::List(list)) => list,
@@ -64,10 +64,11 @@ impl<'a> Invocation<'a> {
         };
         call.distinct = list.duplicate_treatment == Some(DuplicateTreatment::Distinct);
         for clause in &list.clauses {
-            let FunctionArgumentClause::IgnoreOrRespectNulls(nulls) = clause else {
-                return Err(call.refuse(&format!("`{clause}`")));
-            };
-            call.nulls = Some(*nulls);
+            match clause {
+                FunctionArgumentClause::IgnoreOrRespectNulls(nulls) => call.nulls = Some(*nulls),
+                FunctionArgumentClause::OrderBy(keys) if call.order.is_empty() => call.order = keys,
+                _ => return Err(call.refuse(&format!("`{clause}`"))),
+            }
         }
         for arg in &list.args {
             match arg {
@@ -92,6 +93,7 @@ impl<'a> Invocation<'a> {
     pub fn check_plain(&self) -> Result<()> {
         match self {
             Self { distinct: true, .. } => Err(self.refuse("DISTINCT")),
+            Self { order: [_, ..], .. } => Err(self.refuse("ORDER BY")),
             Self { filter: Some(_), .. } => Err(self.refuse("FILTER")),
             Self { nulls: Some(NullTreatment::IgnoreNulls), .. } => {
                 Err(self.refuse("IGNORE NULLS"))
@@ -102,7 +104,9 @@ impl<'a> Invocation<'a> {
 
     pub fn mismatch(&self, args: &[Expr], usage: &str) -> Diagnostic {
         let given: Vec<_> = args.iter().map(|arg| arg.ty.kind.to_string()).collect();
-        Diagnostic::new(format!("`{}` cannot be applied to ({})", self.name, given.join(", ")))
+        let fact = format!("`{}` cannot be applied to ({})", self.name, given.join(", "));
+        Operands::of(args)
+            .explain(Diagnostic::new(fact))
             .at(self.span.clone())
             .hint(format!("It takes {usage}."))
     }

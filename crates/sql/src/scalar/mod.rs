@@ -2,6 +2,7 @@
 //! aggregates with the query around them.
 
 mod aggregate;
+mod culprit;
 mod function;
 mod literal;
 mod operator;
@@ -13,6 +14,8 @@ use weir_core::{Diagnostic, Result, Span, TypeKind, Value};
 use weir_expr::Expr;
 
 pub use aggregate::is_aggregate;
+use culprit::Operands;
+pub use culprit::quoted;
 pub use function::{function_name, plain_arguments};
 pub use scope::{OverFunction, OverFunctionCall, Scope};
 
@@ -21,16 +24,27 @@ pub fn bind(expr: &ast::Expr, scope: &mut dyn Scope) -> Result<Expr> {
 }
 
 /// Binds an expression that must be a BOOLEAN.
-pub fn bind_condition(expr: &ast::Expr, scope: &mut dyn Scope) -> Result<Expr> {
-    condition(bind(expr, scope)?, scope.context())
+pub fn bind_condition(expr: &ast::Expr, clause: &str, scope: &mut dyn Scope) -> Result<Expr> {
+    condition(bind(expr, scope)?, clause, scope.context())
 }
 
-fn condition(expr: Expr, context: &weir_expr::Context) -> Result<Expr> {
+fn condition(expr: Expr, clause: &str, context: &weir_expr::Context) -> Result<Expr> {
     if matches!(expr.ty.kind, TypeKind::Boolean | TypeKind::Null) {
         return weir_expr::cast(expr, &TypeKind::Boolean.nullable(), context);
     }
-    let fact = format!("a condition must be a BOOLEAN, but this is {}", expr.ty.kind);
+    let fact = format!(
+        "{clause} needs a BOOLEAN condition, but {} is {}",
+        quoted(&expr.span),
+        expr.ty.kind
+    );
     Err(Diagnostic::new(fact).at(expr.span).hint("Compare it with something."))
+}
+
+/// Whether a sort key descends, and whether NULL comes first. NULL is the smallest value unless
+/// the key says otherwise.
+pub fn direction(key: &ast::OrderByExpr) -> (bool, bool) {
+    let descending = matches!(key.options.sort, Some(ast::OrderBySort::Desc));
+    (descending, key.options.nulls_first.unwrap_or(!descending))
 }
 
 struct Binder<'a> {
@@ -89,13 +103,19 @@ impl Binder<'_> {
             let copies = if name == "IN" { args.len().min(8) } else { 4 };
             args.iter().try_for_each(|arg| check_copies(arg, copies))?;
         }
-        placed(weir_expr::call(name, args, self.scope.context()), span)
+        placed(self.checked_call(name, args), span)
+    }
+
+    fn checked_call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        let operands = Operands::of(&args);
+        weir_expr::call(name, args, self.scope.context()).map_err(|error| operands.explain(error))
     }
 
     fn cast(&mut self, kind: &ast::CastKind, expr: &ast::Expr, to: &ast::DataType) -> Result<Expr> {
         let value = self.bind(expr)?;
         let to = self.scope.data_type(to).map_err(|error| error.at(value.span.clone()))?;
-        match kind {
+        let operand = Operands::of(std::slice::from_ref(&value));
+        let cast = match kind {
             ast::CastKind::Cast | ast::CastKind::TryCast if self.scope.legacy_casts() => {
                 weir_expr::legacy_cast(value, &to, self.scope.context())
             }
@@ -104,7 +124,8 @@ impl Binder<'_> {
             _ => Err(Diagnostic::unsupported("this form of cast")
                 .at(value.span)
                 .hint("Write CAST(value AS type).")),
-        }
+        };
+        cast.map_err(|error| operand.explain(error))
     }
 
     /// A name, or any other expression, followed by fields and subscripts.

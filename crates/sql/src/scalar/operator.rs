@@ -76,6 +76,15 @@ impl Binder<'_> {
                 let (value, list) = (self.bind(expr)?, self.bind_all(list)?);
                 return self.negated(*negated, self.is_in(&value, list)?);
             }
+            AnyOp { left, compare_op, right, .. } | AllOp { left, compare_op, right }
+                if let Tuple(list) = &**right =>
+            {
+                let (value, list) = (self.bind(left)?, self.bind_all(list)?);
+                check_copies(&value, list.len())?;
+                let tests = list.into_iter().map(|it| self.apply(compare_op, value.clone(), it));
+                let connective = if matches!(expr, AllOp { .. }) { "AND" } else { "OR" };
+                return self.call(connective, tests.collect::<Result<_>>()?);
+            }
             IsJson { expr, kind, unique_keys: None, negated } => {
                 let kind = kind.as_ref().map_or("VALUE".into(), ToString::to_string);
                 let args = vec![self.bind(expr)?, Expr::text(&kind)];
@@ -108,9 +117,8 @@ impl Binder<'_> {
             ast::Expr::ILike { .. } => {
                 Diagnostic::unsupported("ILIKE").hint("Write LOWER(text) LIKE LOWER(pattern).")
             }
-            ast::Expr::RLike { .. } => {
-                Diagnostic::unsupported("this operator").hint("Write REGEXP(text, pattern).")
-            }
+            ast::Expr::RLike { .. } => Diagnostic::unsupported("RLIKE, or REGEXP as an operator,")
+                .hint("Write REGEXP(text, pattern)."),
             _ => Diagnostic::unsupported("this kind of expression"),
         };
         error.at(self.scope.span(expr.span()))
@@ -136,6 +144,6 @@ impl Binder<'_> {
             args.push(self.bind(&branch.result)?);
         }
         args.push(otherwise.map_or(Ok(Expr::null(TypeKind::Null)), |value| self.bind(value))?);
-        weir_expr::call("CASE", args, self.scope.context())
+        self.checked_call("CASE", args)
     }
 }
