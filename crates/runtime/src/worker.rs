@@ -21,7 +21,7 @@ use crate::source::Feed;
 /// A step costs tens of microseconds, so light traffic is gathered for this long.
 const STEP_PACE: Duration = Duration::from_millis(1);
 /// Enough to even out the workers' differences from step to step.
-const STEPS_AHEAD: u64 = 8;
+const STEPS_AHEAD: u64 = 6;
 const ROWS_PER_STEP: usize = 4096;
 /// While operators work off a backlog, live traffic still flows but a bulk read gives way.
 const ROWS_PER_STEP_IN_BACKLOG: usize = 256;

@@ -9,12 +9,14 @@ use weir_core::{Diagnostic, Result};
 use weir_formats::{MAX_RECORD_BYTES, RecordFormat};
 
 use super::listing::InputFile;
+use super::sequential::{Sequential, read_more};
 use super::stream::{LineCounter, check_start};
 use super::{Input, failed};
 use crate::common::{put_numbers, take_numbers};
 
 /// Small enough to stay in a core's cache between being read and being decoded.
 const CHUNK_BYTES: usize = 256 << 10;
+const SMALLEST_READ_AHEAD: u64 = 1 << 20;
 const SAMPLE_BYTES: usize = 8 << 10;
 const PROBE_BYTES: usize = 1 << 10;
 
@@ -46,7 +48,6 @@ impl<'a> Chunk<'a> {
 
 pub struct Cutter {
     input: Arc<Input>,
-    format: Arc<dyn RecordFormat>,
     file: InputFile,
     /// In the text, which for a compressed file is longer than the file.
     pub offset: u64,
@@ -58,8 +59,7 @@ pub struct Cutter {
 enum Text {
     /// Lines in a plain file: only the bytes around each cut are read here.
     Seekable(File),
-    /// `ahead` holds what was read past the last cut.
-    Sequential { stream: Box<dyn Read>, ahead: Vec<u8> },
+    Sequential(Sequential),
 }
 
 impl Cutter {
@@ -77,27 +77,25 @@ impl Cutter {
         let offset = offset.max(first_record);
         let bytes_per_row = sample.len() / memchr::memchr_iter(b'\n', &sample).count().max(1);
 
+        let sequential = |stream| {
+            let text = Sequential::new(format.clone(), stream);
+            let text =
+                if file.size >= SMALLEST_READ_AHEAD { text.ahead(CHUNK_BYTES) } else { Ok(text) };
+            text.map(Text::Sequential).map_err(failed("read", path))
+        };
         let (text, reached) = if let Some(stream) = direct_stream(&input, &file, offset) {
-            (Text::Sequential { stream, ahead: vec![] }, file.size)
+            (sequential(stream)?, file.size)
         } else if format.is_line_delimited() && input.is_plain(path) {
             (Text::Seekable(File::open(path).map_err(failed("read", path))?), file.size)
         } else {
             let mut stream = Box::new(io::Cursor::new(sample).chain(stream));
             let skipped = io::copy(&mut stream.by_ref().take(offset), &mut io::sink());
-            (Text::Sequential { stream, ahead: vec![] }, skipped.map_err(failed("read", path))?)
+            (sequential(stream)?, skipped.map_err(failed("read", path))?)
         };
         if reached < offset {
             return Err(shrunk(&file.name));
         }
-        Ok(Self {
-            input,
-            format,
-            file,
-            offset,
-            first_record,
-            bytes_per_row: bytes_per_row.max(1),
-            text,
-        })
+        Ok(Self { input, file, offset, first_record, bytes_per_row: bytes_per_row.max(1), text })
     }
 
     /// The next chunk and about how many rows it has: up to `rows`, as one of equal parts.
@@ -107,14 +105,12 @@ impl Cutter {
         let cut = match &mut self.text {
             Text::Seekable(file) => line_end(file, self.offset + size as u64 - 1, self.file.size)
                 .map(|end| end.map(|end| (vec![], (end - self.offset) as usize))),
-            Text::Sequential { stream, ahead } => {
-                take_records(self.format.as_ref(), stream, ahead, size).map(|records| {
-                    records.map(|records| {
-                        let len = records.len();
-                        (records, len)
-                    })
+            Text::Sequential(text) => text.next(size).map(|records| {
+                records.map(|records| {
+                    let len = records.len();
+                    (records, len)
                 })
-            }
+            }),
         };
         let cut = cut.map_err(failed("read", self.file.path()))?;
         let (mut bytes, len) = cut.ok_or_else(|| self.too_long(self.offset + size as u64 - 1))?;
@@ -144,25 +140,19 @@ impl Cutter {
 }
 
 #[cfg(target_os = "linux")]
-fn direct_stream(input: &Input, file: &InputFile, offset: u64) -> Option<Box<dyn Read>> {
+fn direct_stream(input: &Input, file: &InputFile, offset: u64) -> Option<Box<dyn Read + Send>> {
     let path = Some(file.path()).filter(|path| input.is_plain(path))?;
     Some(Box::new(super::direct::DirectReader::open_if_uncached(path, offset..file.size)?))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn direct_stream(_: &Input, _: &InputFile, _: u64) -> Option<Box<dyn Read>> {
+fn direct_stream(_: &Input, _: &InputFile, _: u64) -> Option<Box<dyn Read + Send>> {
     None
 }
 
 pub fn shrunk(name: &str) -> Diagnostic {
     Diagnostic::new(format!("`{name}` has become shorter since reading it began"))
         .hint("Put the file back as it was, or start over with --fresh.")
-}
-
-/// Gives whether there was any more to read.
-fn read_more(stream: &mut dyn Read, bytes: &mut Vec<u8>, len: usize) -> io::Result<bool> {
-    bytes.reserve(len + 64);
-    Ok(stream.take(len as u64).read_to_end(bytes)? > 0)
 }
 
 /// The end of the line that holds byte `from`, unless the line is too long.
@@ -182,31 +172,4 @@ fn line_end(file: &File, from: u64, size: u64) -> io::Result<Option<u64>> {
         probe.resize((probe.len() * 2).min(CHUNK_BYTES), 0);
     }
     Ok(Some(size))
-}
-
-/// At least `size` bytes of whole records, or all that is left, unless a record is too long.
-fn take_records(
-    format: &dyn RecordFormat,
-    stream: &mut dyn Read,
-    ahead: &mut Vec<u8>,
-    size: usize,
-) -> io::Result<Option<Vec<u8>>> {
-    let mut more = (size + PROBE_BYTES).saturating_sub(ahead.len());
-    let end = loop {
-        let has_ended = more > 0 && !read_more(stream, ahead, more)?;
-        match format.record_end(ahead, size - 1) {
-            Some(end) => break end,
-            None if has_ended => break ahead.len(),
-            None if ahead.len() > size + MAX_RECORD_BYTES => return Ok(None),
-            // Doubling keeps the rescanning of a long record linear.
-            None => {
-                more = ahead.len().max(PROBE_BYTES).min(size + MAX_RECORD_BYTES + 1 - ahead.len())
-            }
-        }
-    };
-    if end < ahead.len() / 2 {
-        return Ok(Some(ahead.drain(..end).collect()));
-    }
-    let rest = ahead.split_off(end);
-    Ok(Some(std::mem::replace(ahead, rest)))
 }

@@ -7,7 +7,6 @@ use std::io::{self, IoSliceMut, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, Sender};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, ReadWriteFlags, preadv2};
@@ -15,13 +14,12 @@ use rustix::io::{Errno, ReadWriteFlags, preadv2};
 const SMALLEST_FILE: u64 = 64 << 20;
 /// Of offsets, lengths and addresses alike.
 const ALIGNMENT: usize = 4096;
-const BLOCK_BYTES: usize = 1 << 20;
-const BLOCKS_AHEAD: usize = 8;
+const BLOCK_BYTES: usize = 2 << 20;
 
-/// A thread reads ahead, as the kernel would for the cache.
 pub struct DirectReader {
-    filled: Receiver<io::Result<(Vec<u8>, Range<usize>)>>,
-    emptied: Sender<Vec<u8>>,
+    file: File,
+    /// Of the first byte that has not been in `block`.
+    offset: u64,
     block: Vec<u8>,
     unread: Range<usize>,
 }
@@ -43,41 +41,30 @@ impl DirectReader {
         Self::open(path, bytes.start).ok()
     }
 
-    fn open(path: &Path, mut offset: u64) -> io::Result<Self> {
-        let file = File::from(rustix::fs::open(
-            path,
-            OFlags::RDONLY | OFlags::DIRECT | OFlags::CLOEXEC,
-            Mode::empty(),
-        )?);
-        let ((emptied, empty), (send, filled)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
-        std::thread::Builder::new().name("weir-read-ahead".into()).spawn(move || {
-            for mut block in
-                (0..BLOCKS_AHEAD).map(|_| vec![0; BLOCK_BYTES + ALIGNMENT]).chain(empty)
-            {
-                let (start, skipped) =
-                    (block.as_ptr().align_offset(ALIGNMENT), offset as usize % ALIGNMENT);
-                let read =
-                    file.read_at(&mut block[start..][..BLOCK_BYTES], offset - skipped as u64);
-                let new = read.map(|read| start + skipped..start + read.max(skipped));
-                offset += new.as_ref().map_or(0, |new| new.len() as u64);
-                if send.send(new.map(|new| (block, new))).is_err() {
-                    return;
-                }
-            }
-        })?;
-        Ok(Self { filled, emptied, block: vec![], unread: 0..0 })
+    fn open(path: &Path, offset: u64) -> io::Result<Self> {
+        let flags = OFlags::RDONLY | OFlags::DIRECT | OFlags::CLOEXEC;
+        let file = rustix::fs::open(path, flags, Mode::empty())?.into();
+        let mut reader =
+            Self { file, offset, block: vec![0; BLOCK_BYTES + ALIGNMENT], unread: 0..0 };
+        reader.fill().map(|()| reader)
+    }
+
+    fn fill(&mut self) -> io::Result<()> {
+        let (start, skipped) =
+            (self.block.as_ptr().align_offset(ALIGNMENT), self.offset as usize % ALIGNMENT);
+        let read = self
+            .file
+            .read_at(&mut self.block[start..][..BLOCK_BYTES], self.offset - skipped as u64)?;
+        self.unread = start + skipped..start + read.max(skipped);
+        self.offset += self.unread.len() as u64;
+        Ok(())
     }
 }
 
 impl Read for DirectReader {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
-            let (block, unread) = self.filled.recv().map_err(io::Error::other)??;
-            let spent = std::mem::replace(&mut self.block, block);
-            self.unread = unread;
-            if !spent.is_empty() {
-                self.emptied.send(spent).map_err(io::Error::other)?;
-            }
+            self.fill()?;
         }
         let count = (&self.block[self.unread.clone()]).read(out)?;
         self.unread.start += count;
@@ -91,7 +78,7 @@ mod tests {
 
     #[test]
     fn gives_the_file_from_any_offset() {
-        let mut content = vec![0; 11 * BLOCK_BYTES + 77];
+        let mut content = vec![0; 3 * BLOCK_BYTES + 77];
         fastrand::Rng::with_seed(1).fill(&mut content);
         // Beside the test binary, as the temporary folder may be in memory.
         let file =

@@ -10,6 +10,7 @@ mod listing;
 mod options;
 mod partition;
 mod reader;
+mod sequential;
 mod stream;
 mod trigger;
 mod writer;

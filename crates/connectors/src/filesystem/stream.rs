@@ -34,9 +34,9 @@ impl Input {
         compression(path).is_none() && self.options.charset.is_none()
     }
 
-    pub(super) fn stream(&self, path: &Path) -> Result<Box<dyn Read>> {
+    pub(super) fn stream(&self, path: &Path) -> Result<Box<dyn Read + Send>> {
         let file = File::open(path).map_err(failed("read", path))?;
-        let bytes: Box<dyn Read> = match compression(path) {
+        let bytes: Box<dyn Read + Send> = match compression(path) {
             None => Box::new(file),
             Some(Compression::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(file)),
             Some(Compression::Deflate) => Box::new(flate2::read::ZlibDecoder::new(file)),
@@ -89,7 +89,7 @@ pub fn check_start(path: &Path, head: &[u8]) -> Result<usize> {
 
 /// Turns offsets into line numbers, for messages. Offsets that grow cost one pass in all.
 pub struct LineCounter {
-    text: BufReader<Box<dyn Read>>,
+    text: BufReader<Box<dyn Read + Send>>,
     offset: u64,
     line: u64,
 }

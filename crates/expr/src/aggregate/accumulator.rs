@@ -110,7 +110,7 @@ impl Aggregate {
     }
 
     /// Adds the rows that `later` has seen, or takes them back with a `weight` of -1.
-    #[inline]
+    #[inline(always)]
     pub fn merge(&self, accumulator: &mut Accumulator, later: &Accumulator, weight: i64) {
         match (accumulator, later) {
             (Count(count), Count(more)) => *count += more * weight,
@@ -161,7 +161,7 @@ impl Aggregate {
     }
 
     #[inline]
-    fn prefers(&self, later: &Value, chosen: &Value) -> bool {
+    pub(super) fn prefers(&self, later: &Value, chosen: &Value) -> bool {
         !later.is_null()
             && (chosen.is_null()
                 || match self.function {

@@ -36,6 +36,17 @@ impl Aggregate {
         })
     }
 
+    /// The result for the rows of two accumulators, which stay as they are.
+    #[inline]
+    pub fn result_of_both(&self, earlier: &Accumulator, later: &Accumulator) -> Result<Value> {
+        if let (Accumulator::Chosen(earlier), Accumulator::Chosen(later)) = (earlier, later) {
+            return Ok(if self.prefers(later, earlier) { later } else { earlier }.clone());
+        }
+        let mut both = earlier.clone();
+        self.merge(&mut both, later, 1);
+        self.result(&both)
+    }
+
     #[inline]
     fn exact(&self, number: i128) -> Result<Value> {
         let fitting = match &self.result.kind {

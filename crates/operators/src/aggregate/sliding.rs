@@ -200,9 +200,7 @@ impl Sliding {
             let value = match (running, front) {
                 (None, _) => aggregate.result(&aggregate.empty()),
                 (Some((totals, _)), Some((_, front))) if !call.subtracts => {
-                    let mut whole = front.0[index].clone();
-                    aggregate.merge(&mut whole, &totals.0[index], 1);
-                    aggregate.result(&whole)
+                    aggregate.result_of_both(&front.0[index], &totals.0[index])
                 }
                 (Some((totals, _)), _) => aggregate.result(&totals.0[index]),
             };
