@@ -93,7 +93,12 @@ fn writing() -> Vec<Function> {
             .about("The text as a JSON string of ASCII characters.")
             .gives(STRING)
             .kernel(|site| per_row!(site, |text: &str| quote(text))),
-        function("JSON_STRING(value)", &[Any]).about("Any value as JSON.").gives(STRING).kernel(
+        function("JSON_STRING(value)", &[Any])
+            .about("Any value as JSON. A call of `JSON`, `JSON_OBJECT` or `JSON_ARRAY` is that already.")
+            .rewrite(|args, context| {
+                call(if is_json(&args[0]) { "$RETYPE" } else { "$JSON_STRING" }, args, context)
+            }),
+        function("$JSON_STRING(value)", &[Any]).gives(STRING).kernel(
             |site| {
                 let kind = site.kind(0).clone();
                 per_row!(site, |value: Value| Written(|out| write_value(out, &value, &kind)))
@@ -265,12 +270,15 @@ fn embed(name: &str, stride: usize, mut args: Vec<Expr>, context: &Context) -> R
         return Err(Diagnostic::new("NULL ON NULL or ABSENT ON NULL must come first"));
     }
     for value in args.iter_mut().step_by(stride).skip(1) {
-        if ["JSON", "$JSON_OBJECT", "$JSON_ARRAY"].iter().all(|name| value.as_call(name).is_none())
-        {
+        if !is_json(value) {
             *value = call("JSON_STRING", vec![value.clone()], context)?;
         }
     }
     call(name, args, context)
+}
+
+fn is_json(value: &Expr) -> bool {
+    ["JSON", "$JSON_OBJECT", "$JSON_ARRAY"].iter().any(|name| value.as_call(name).is_some())
 }
 
 fn embedded<'a>(on_null: &str, json: Option<&'a str>) -> Option<&'a str> {
