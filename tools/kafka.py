@@ -137,9 +137,6 @@ def settings(folder: Path, ports: dict[str, int], stores: Path) -> dict[str, obj
         "transaction.state.log.num.partitions": 1,
         "transaction.state.log.replication.factor": 1,
         "transaction.state.log.min.isr": 1,
-        # A broker that times a transaction out while still starting after a kill can record the
-        # abort without marking the partition, and the messages join the producer's next commit.
-        "transaction.abort.timed.out.transaction.cleanup.interval.ms": 60_000,
         "share.coordinator.state.topic.replication.factor": 1,
         "group.initial.rebalance.delay.ms": 0,
         "broker.heartbeat.interval.ms": 500,

@@ -89,6 +89,14 @@ fn wrong_usage_and_unreadable_scripts_have_their_statuses() {
 }
 
 #[test]
+fn a_script_gives_the_same_result_however_it_was_saved() {
+    let clean = format!("-- The start of time\nSET 'table.local-time-zone' = 'UTC';\n{EPOCH}\n");
+    for saved in [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), format!("\u{feff}{clean}")] {
+        assert_eq!(run("", &saved).stdout, "+I[1970-01-01T00:00]\n");
+    }
+}
+
+#[test]
 fn a_secret_is_not_quoted_with_the_line_that_holds_it() {
     let ran = run("", "CREATE TABLE t (n INT) WITH ('connector' = 'kafka', 'properties.ssl.key.password' = 'hunter2' 'topic');");
     assert!(ran.status == 1 && ran.stderr.contains("job.sql:1") && !ran.stderr.contains("hunter2"), "{}", ran.stderr);

@@ -1,9 +1,12 @@
 //! The two shapes of timely operator that everything else is built from.
+//!
+//! Each handles one step and then gives way, so that what follows it finds the rows in the cache.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use timely::dataflow::channels::pact::{Exchange, Pipeline};
+use timely::dataflow::operators::Capability;
 use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
 use timely::progress::operate::FrontierInterest;
 use weir_core::Result;
@@ -37,22 +40,33 @@ pub fn each_message<'scope>(
     board: &Arc<Board>,
     mut handle: impl FnMut(u64, Message, &mut Vec<Message>) -> Result<()> + 'static,
 ) -> Stream<'scope> {
-    let mut builder = OperatorBuilder::new("EachMessage".into(), stream.scope());
+    let scope = stream.scope();
+    let mut builder = OperatorBuilder::new("EachMessage".into(), scope);
+    let again = scope.activator_for(builder.operator_info().address);
     let mut input = builder.new_input(stream, Pipeline);
     builder.set_notify_for(0, FrontierInterest::Never);
     let (mut output, handled) = builder.new_output();
     let (board, mut out) = (board.clone(), vec![]);
+    let mut arrived: BTreeMap<u64, (Capability<u64>, Vec<Message>)> = BTreeMap::new();
     builder.build(|_| {
         move |_| {
-            let mut output = output.activate();
             input.for_each(|capability, messages: &mut Vec<Message>| {
-                let step = *capability.least().expect("every message has a step");
-                for message in messages.drain(..).filter(|_| !board.is_over()) {
-                    handle(step, message, &mut out).unwrap_or_else(|failure| board.fail(failure));
-                }
-                output.give(&capability, &mut out);
-                out.clear();
+                let capability = capability.retain_least(0).expect("every message has a step");
+                arrived
+                    .entry(*capability.time())
+                    .or_insert((capability, vec![]))
+                    .1
+                    .append(messages);
             });
+            let Some((step, (capability, messages))) = arrived.pop_first() else { return };
+            for message in messages.into_iter().filter(|_| !board.is_over()) {
+                handle(step, message, &mut out).unwrap_or_else(|failure| board.fail(failure));
+            }
+            output.activate().give(&capability, &mut out);
+            out.clear();
+            if !arrived.is_empty() {
+                again.activate();
+            }
         }
     });
     handled
@@ -66,6 +80,7 @@ pub fn each_step<'scope>(
     mut handle: impl FnMut(u64, Vec<Vec<Message>>, &mut Vec<Message>) -> Result<()> + 'static,
 ) -> Stream<'scope> {
     let mut builder = OperatorBuilder::new("EachStep".into(), streams[0].scope());
+    let again = streams[0].scope().activator_for(builder.operator_info().address);
     let by_address = || Exchange::new(|message: &Message| message.to as u64);
     let mut inputs: Vec<_> =
         streams.into_iter().map(|stream| builder.new_input(stream, by_address())).collect();
@@ -83,9 +98,9 @@ pub fn each_step<'scope>(
                 });
             }
             let mut output = output.activate();
-            let mut step = *capability.time();
+            let step = *capability.time();
             // A failed step must not be completed, or a checkpoint could take it for whole.
-            while step < board.opened()
+            if step < board.opened()
                 && frontiers.iter().all(|input| !input.less_equal(&step))
                 && !board.is_over()
             {
@@ -98,8 +113,10 @@ pub fn each_step<'scope>(
                 }
                 output.give(&capability, &mut out);
                 out.clear();
-                step += 1;
-                capability.downgrade(&step);
+                capability.downgrade(&(step + 1));
+                if frontiers.iter().all(|input| !input.less_equal(&(step + 1))) {
+                    again.activate();
+                }
             }
         }
     });

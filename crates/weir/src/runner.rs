@@ -15,7 +15,7 @@ use weir_sql::{Outcome, Session, Statement};
 use weir_state::checkpoint::{Folder, Manifest};
 
 use crate::Script;
-use crate::config::{KeyChecker, RunOptions, local_path};
+use crate::config::{KeyChecker, RunOptions, local_path, state_folder};
 use crate::insert::Insert;
 use crate::progress::{Progress, script_id};
 
@@ -124,6 +124,9 @@ impl Run<'_> {
         let mut session = self.runner.open_session()?;
         let mut statements =
             weir_sql::parse(&self.script.name, &self.script.text).into_iter().peekable();
+        if statements.peek().is_none() {
+            log::warn!("{} has no statements", self.script.name);
+        }
         while let Some(statement) = statements.next().transpose()? {
             let ending = match session.execute(&statement)? {
                 Outcome::Done => Ending::Finished,
@@ -155,7 +158,10 @@ impl Run<'_> {
     fn settings(&self, options: &RunOptions) -> Settings {
         let script_id = script_id(options.name.as_ref().unwrap_or(&self.script.identity));
         // A job without checkpoints needs the folder only if it rejects a row.
-        let root = options.checkpoint_root().unwrap_or_else(|_| std::env::temp_dir());
+        let root = options
+            .checkpoint_root()
+            .or_else(|_| state_folder())
+            .unwrap_or_else(|_| std::env::temp_dir());
         Settings {
             workers: options.workers(),
             folder: Folder::new(root.join(&script_id)),

@@ -38,6 +38,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         return Err(Diagnostic::new(format!("{name} is larger than {} MiB", LARGEST_BYTES >> 20))
             .hint("Keep data in a file of its own, and read it with the `filesystem` connector."));
     }
+    // With carriage returns alone for line ends, the first comment would hide all the rest.
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();

@@ -106,17 +106,18 @@ impl RunOptions {
 
     /// The folder in which each script has one of its own.
     pub fn checkpoint_root(&self) -> Result<PathBuf> {
-        if let Some(folder) = &self.folder {
-            return local_path(folder);
-        }
-        let state_home =
-            std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let state_home = state_home.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-        state_home.map(|home| home.join("weir")).ok_or_else(|| {
-            Diagnostic::new("there is no home folder to keep checkpoints in")
-                .hint("Set `execution.checkpointing.dir`.")
-        })
+        self.folder.as_deref().map_or_else(state_folder, local_path)
     }
+}
+
+pub fn state_folder() -> Result<PathBuf> {
+    let state_home =
+        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let state_home = state_home.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+    state_home.map(|home| home.join("weir")).ok_or_else(|| {
+        Diagnostic::new("there is no home folder to keep checkpoints in")
+            .hint("Set `execution.checkpointing.dir`.")
+    })
 }
 
 pub fn local_path(uri: &str) -> Result<PathBuf> {
