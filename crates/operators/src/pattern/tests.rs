@@ -36,7 +36,7 @@ fn matcher(clock: Clock) -> Matcher {
         workers: 1,
         budget: usize::MAX,
         overflow: Overflow::Fail,
-        checkpointed: false,
+        checkpoints: None,
         restore: None,
     });
     let inputs = vec![Input { types: types.clone(), updating: false, ttl: None }];
