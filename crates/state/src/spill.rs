@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use fjall::{Database, Keyspace, KeyspaceCreateOptions};
 use weir_core::{Diagnostic, Result};
@@ -18,6 +18,8 @@ pub struct Spill {
     memory: u64,
     opened: OnceLock<Result<Opened>>,
     next_prefix: AtomicU32,
+    /// Bytes in the tree's write buffer.
+    buffered: AtomicU64,
 }
 
 struct Opened {
@@ -30,7 +32,13 @@ struct Opened {
 impl Spill {
     /// `memory` is for the tree's own write buffers and cache.
     pub fn new(parent: PathBuf, memory: u64) -> Self {
-        Self { parent, memory, opened: OnceLock::new(), next_prefix: AtomicU32::new(0) }
+        Self {
+            parent,
+            memory,
+            opened: OnceLock::new(),
+            next_prefix: AtomicU32::new(0),
+            buffered: AtomicU64::new(0),
+        }
     }
 
     /// Sets one store's keys apart from the others'.
@@ -38,7 +46,25 @@ impl Spill {
         self.next_prefix.fetch_add(1, Ordering::Relaxed).to_be_bytes()
     }
 
-    /// Runs an operation on the tree.
+    /// Stores a value, or with `None` removes it.
+    pub(crate) fn write(&self, key: &[u8], value: Option<&[u8]>) -> Result<()> {
+        const ENTRY_OVERHEAD: usize = 128;
+        let bytes = (ENTRY_OVERHEAD + value.map_or(0, <[u8]>::len)) as u64;
+        self.with(|tree| {
+            value.map_or_else(|| tree.remove(key), |value| tree.insert(key, value))?;
+            // Left to itself, the tree asks its thread for a new buffer at every write to a full
+            // one. That can fill the thread's queue, which it then blocks on for ever.
+            if self.buffered.fetch_add(bytes, Ordering::Relaxed)
+                > (self.memory / 8).clamp(2 << 20, 32 << 20)
+            {
+                self.buffered.store(0, Ordering::Relaxed);
+                tree.rotate_memtable()?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs an operation on the tree. Writes go through [`Self::write`].
     pub(crate) fn with<T>(&self, run: impl FnOnce(&Keyspace) -> fjall::Result<T>) -> Result<T> {
         let opened = self.opened.get_or_init(|| self.open().map_err(|error| self.failed(error)));
         run(&opened.as_ref().map_err(Clone::clone)?.keyspace).map_err(|error| self.failed(error))
@@ -65,12 +91,12 @@ impl Spill {
             .manual_journal_persist(true)
             .worker_threads(1)
             .open()?;
-        let write_buffer = (self.memory / 8).clamp(1 << 20, 64 << 20);
-        let keyspace = database.keyspace("state", || {
+        let options = || {
             KeyspaceCreateOptions::default()
                 .manual_journal_persist(true)
-                .max_memtable_size(write_buffer)
-        })?;
+                .max_memtable_size(u64::MAX)
+        };
+        let keyspace = database.keyspace("state", options)?;
         Ok(Opened { keyspace, _database: database, _lock: lock, _folder: folder })
     }
 }

@@ -236,7 +236,7 @@ impl<S: Part> Table<S> {
         }
         if place.disk != DiskCopy::None {
             let disk_key = self.disk_key(&self.places[number].key);
-            self.account.spill()?.with(|tree| tree.remove(disk_key))?;
+            self.account.spill()?.write(&disk_key, None)?;
         }
         self.vacate(number);
         Ok(())
@@ -299,7 +299,7 @@ impl<S: Part> Table<S> {
         if place.disk != DiskCopy::Current {
             stored.clear();
             place.state.save_all(&mut RecordWriter::new(&[], stored, &mut self.scratch));
-            spill.with(|tree| tree.insert(self.disk_key(&place.key), stored.as_slice()))?;
+            spill.write(&self.disk_key(&place.key), Some(stored))?;
         }
         (self.evicted, self.has_spilled) = (self.evicted + 1, true);
         self.vacate(number);

@@ -198,7 +198,8 @@ impl Timeline {
     fn load_from(&mut self, first: ChunkId) -> Result<()> {
         let range = self.disk_key(first)..=self.disk_key((i64::MAX, u64::MAX));
         self.first_evicted = None;
-        self.account.spill()?.with(|tree| {
+        let (spill, mut taken) = (self.account.spill()?, vec![]);
+        spill.with(|tree| {
             let mut loaded = 0;
             for stored in tree.range(range) {
                 let (key, bytes) = stored.into_inner()?;
@@ -213,11 +214,12 @@ impl Timeline {
                     Chunk { bytes: bytes.to_vec(), head: 0, saved: bytes.len(), sealed: true };
                 loaded += chunk.memory();
                 self.chunks.insert(id, chunk);
-                tree.remove(key)?;
+                taken.push(key);
             }
             self.memory += loaded;
             Ok(())
-        })
+        })?;
+        taken.iter().try_for_each(|key| spill.write(key, None))
     }
 
     /// Evicts what is due last.
@@ -229,7 +231,7 @@ impl Timeline {
             if self.account.checkpointed() {
                 chunk.save(id.0, &mut self.account);
             }
-            spill.with(|tree| tree.insert(self.disk_key(id), &chunk.bytes[chunk.head..]))?;
+            spill.write(&self.disk_key(id), Some(&chunk.bytes[chunk.head..]))?;
             self.first_evicted = Some(self.first_evicted.map_or(id, |first| first.min(id)));
             self.memory -= chunk.memory();
         }
