@@ -16,7 +16,7 @@ pub trait HeapSize {
 /// Starts bringing a value's first few cache lines into the cache.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(256));
+    let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(512));
     let mut offset = 0;
     while offset < size {
         prefetch_line(start.wrapping_add(offset));

@@ -28,6 +28,10 @@ impl Index {
         self.len
     }
 
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.cells[..])
+    }
+
     #[inline]
     fn home(&self, hash: u32) -> usize {
         (hash >> self.shift) as usize
@@ -80,6 +84,11 @@ impl Index {
             let at = self.probe(cell.hash, |_| false);
             self.cells[at] = cell;
         }
+    }
+
+    pub fn renumber(&mut self, hash: u32, from: u32, to: u32) {
+        let at = self.probe(hash, |cell| cell.place == from + 1);
+        self.cells[at].place = to + 1;
     }
 
     /// Moves later cells back into the gap, so that no probe stops short of its key.

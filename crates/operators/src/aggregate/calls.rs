@@ -92,7 +92,15 @@ impl Calls {
                 && call.args.iter().any(|column| batch.column(*column).logical_null_count() > 0),
             needs_value: call.aggregate.function != AggregateFunction::Count,
         });
-        Arguments { inputs: inputs.collect(), scratch: vec![] }
+        let (inputs, mut scratch) = (inputs.collect::<Vec<_>>(), vec![]);
+        let mut sets = vec![vec![]; inputs.len()];
+        for input in inputs.iter().filter(|input| input.call.distinct) {
+            if sets[input.call.set].is_empty() {
+                sets[input.call.set] =
+                    (0..batch.len()).map(|row| input.member(row, &mut scratch)).collect();
+            }
+        }
+        Arguments { inputs, has_sets: sets.iter().any(|set| !set.is_empty()), sets }
     }
 
     /// Adds the value that a `DISTINCT` member stands for to its call, or takes it back.
@@ -123,7 +131,9 @@ pub fn with_call(member: &Blob, call: usize) -> Blob {
 
 pub struct Arguments<'a> {
     pub inputs: Vec<CallInput<'a>>,
-    pub scratch: Vec<u8>,
+    /// Each row's member, under the number of each call that has a `DISTINCT` set.
+    pub sets: Vec<Vec<Blob>>,
+    pub has_sets: bool,
 }
 
 pub struct CallInput<'a> {
@@ -146,11 +156,10 @@ impl CallInput<'_> {
         if self.needs_value { self.args[0].get(row) } else { Value::Null }
     }
 
-    /// The row's arguments as a `DISTINCT` member of this call's.
     #[inline]
-    pub fn member(&self, index: usize, row: usize, scratch: &mut Vec<u8>) -> Blob {
+    fn member(&self, row: usize, scratch: &mut Vec<u8>) -> Blob {
         scratch.clear();
-        scratch.extend_from_slice(&(index as u16).to_le_bytes());
+        scratch.extend_from_slice(&(self.call.set as u16).to_le_bytes());
         self.args.iter().for_each(|arg| encode_cell(arg, row, scratch));
         Blob::from(&scratch[..])
     }

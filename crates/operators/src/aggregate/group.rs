@@ -44,7 +44,7 @@ impl Group {
     pub fn apply(
         &mut self,
         calls: &Calls,
-        arguments: &mut Arguments<'_>,
+        arguments: &Arguments<'_>,
         row: usize,
         adds: bool,
     ) -> bool {
@@ -63,8 +63,8 @@ impl Group {
             if !input.counts(row) {
                 continue;
             } else if call.distinct {
-                let member = input.member(call.set, row, &mut arguments.scratch);
-                if !self.details.open().count_member(calls, index, &member, weight) {
+                let member = &arguments.sets[call.set][row];
+                if !self.details.open().count_member(calls, index, member, weight) {
                     continue;
                 }
             } else if call.chooses && calls.retracting {
@@ -74,6 +74,24 @@ impl Group {
             call.aggregate.add(total, input.value(row), weight);
         }
         true
+    }
+
+    /// Starts loading what the rows a little after `row` will need of their `DISTINCT` sets.
+    #[inline]
+    pub fn prefetch_members<'a>(
+        arguments: &Arguments<'_>,
+        row: usize,
+        group_of: impl Fn(usize) -> Option<&'a Self>,
+    ) {
+        if !arguments.has_sets {
+            return;
+        }
+        for (depth, row) in [(0, row + 8), (1, row + 4)] {
+            if let Some(details) = group_of(row).and_then(|group| group.details.get()) {
+                let members = arguments.sets.iter().filter_map(|set| set.get(row));
+                members.for_each(|member| details.members.prefetch_entry(member, depth));
+            }
+        }
     }
 
     /// Appends each call's result. False, and nothing appended, if the group is empty.

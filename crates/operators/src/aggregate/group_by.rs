@@ -56,11 +56,13 @@ impl Operator for GroupAggregate {
     }
 
     fn on_batch(&mut self, _: usize, batch: Changes, step: &mut Step) -> Result<()> {
-        let mut arguments = self.calls.arguments(&batch);
-        for (row, slot) in self.groups.fetch_rows(&batch)?.into_iter().enumerate() {
+        let arguments = self.calls.arguments(&batch);
+        let slots = self.groups.fetch_rows(&batch)?;
+        for (row, slot) in slots.iter().copied().enumerate() {
+            Group::prefetch_members(&arguments, row, |row| Some(self.groups.get(*slots.get(row)?)));
             let (_, group) = self.groups.renew(slot, step.now)?;
             note(&mut self.touched, &mut self.before, &self.calls, group, slot)?;
-            if !group.apply(&self.calls, &mut arguments, row, batch.kind(row).adds()) {
+            if !group.apply(&self.calls, &arguments, row, batch.kind(row).adds()) {
                 step.ignored_retractions += 1;
             }
         }

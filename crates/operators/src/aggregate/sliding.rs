@@ -9,6 +9,7 @@ use weir_core::{HeapSize, Result, Value};
 use weir_expr::aggregate::{Accumulator, Aggregate};
 use weir_state::{Blob, Boxed, Hashed, Part, Single, Sorted, key_state};
 
+use super::calls::with_call;
 use super::{Accumulators, Arguments, Calls};
 
 /// Rows that enter and leave a frame together: one row, or one pane.
@@ -27,13 +28,13 @@ impl HeapSize for Slice {
 
 impl Slice {
     #[inline]
-    pub fn of_row(arguments: &mut Arguments<'_>, row: usize) -> Self {
+    pub fn of_row(arguments: &Arguments<'_>, row: usize) -> Self {
         let mut members = vec![];
         let totals = arguments.inputs.iter().enumerate().map(|(index, input)| {
             let mut total = input.call.aggregate.empty();
             if input.counts(row) {
                 match input.call.distinct {
-                    true => members.push(input.member(index, row, &mut arguments.scratch)),
+                    true => members.push(with_call(&arguments.sets[input.call.set][row], index)),
                     false => input.call.aggregate.add(&mut total, input.value(row), 1),
                 }
             }
@@ -113,6 +114,9 @@ impl Sliding {
     pub fn add(&mut self, calls: &Calls, position: Option<i64>, slice: Slice) {
         let (totals, folded_through) =
             self.running.get_or_insert_with(|| (calls.empty(), i64::MIN));
+        if let Some(Distinct { latest, .. }) = self.distinct.get() {
+            slice.members.iter().for_each(|member| latest.prefetch_entry(member, 0));
+        }
         for member in slice.members {
             if self.distinct.open().add(&member, position) {
                 calls.add_member(totals, &member, 1);

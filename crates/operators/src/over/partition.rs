@@ -51,7 +51,7 @@ impl Partition<'_> {
         FrameCalls { frame, calls, places }: &FrameCalls,
         results: &mut [Vec<Value>],
     ) -> Result<()> {
-        let (mut sliding, mut arguments, mut entered) =
+        let (mut sliding, arguments, mut entered) =
             (Sliding::default(), calls.arguments(self.rows), 0);
         for (row, results) in results.iter_mut().enumerate() {
             let start =
@@ -63,7 +63,7 @@ impl Partition<'_> {
                 sliding.add(
                     calls,
                     frame.start.map(|_| next as i64),
-                    Slice::of_row(&mut arguments, next),
+                    Slice::of_row(&arguments, next),
                 );
             }
             entered = entered.max(end);

@@ -140,7 +140,7 @@ impl Frames {
         let FrameCalls { frame: bounds, calls, places } = &self.shape;
         let (by_time, end) = (bounds.unit == FrameUnit::Range, bounds.end.unwrap_or(0));
         let mut slots = Vec::with_capacity(rows.times.len());
-        let mut arguments = calls.arguments(rows.batch);
+        let arguments = calls.arguments(rows.batch);
         let mut first = 0;
         for peers in rows.times.chunk_by(|a, b| by_time && rows.has_peers && a == b) {
             let peers = first..first + peers.len();
@@ -163,7 +163,7 @@ impl Frames {
                         key.bytes,
                     );
                 }
-                let slice = Slice::of_row(&mut arguments, row);
+                let slice = Slice::of_row(&arguments, row);
                 if end == 0 {
                     frame.sliding.add(calls, bounds.start.map(|_| position), slice);
                 } else {

@@ -81,7 +81,7 @@ impl Operator for WindowAggregate {
             windows.push(key.group, |out| extend_key(key.bytes, *bounds, out));
         }
         let slots = self.open.table.fetch_all(windows.iter())?;
-        let mut arguments = self.calls.arguments(&batch);
+        let arguments = self.calls.arguments(&batch);
         for ((row, [_, end]), slot) in assigned.into_iter().zip(slots) {
             if self.open.table.get(slot).group.is_empty() {
                 let key = self.open.table.key(slot);
@@ -89,7 +89,7 @@ impl Operator for WindowAggregate {
             }
             if !self.open.group_mut(slot, step.now).apply(
                 &self.calls,
-                &mut arguments,
+                &arguments,
                 row,
                 batch.kind(row).adds(),
             ) {

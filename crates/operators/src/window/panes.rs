@@ -111,13 +111,13 @@ impl Operator for PaneAggregate {
                 assigned.push((row, end));
             }
         }
-        let mut arguments = self.calls.arguments(&batch);
+        let arguments = self.calls.arguments(&batch);
         for ((row, end), slot) in assigned.into_iter().zip(self.panes.fetch_all(panes.iter())?) {
             let (key, pane) = self.panes.entry(slot);
             if pane.is_empty() {
                 self.timers.push(Timer::AddPane.at(end - 1), key.group, key.bytes);
             }
-            pane.apply(&self.calls, &mut arguments, row, true);
+            pane.apply(&self.calls, &arguments, row, true);
         }
         step.drop_late(0, batch.clone(), |row| self.grid.is_late(times[row], closed)).map(drop)
     }

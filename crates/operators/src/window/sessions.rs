@@ -120,7 +120,7 @@ impl Operator for SessionAggregate {
             (self.open.time.closed_through(step), self.open.time.of_rows(&batch, step.now)?);
         let mut late = vec![false; batch.len()];
         let calls = self.calls.clone();
-        let mut arguments = calls.arguments(&batch);
+        let arguments = calls.arguments(&batch);
         for (row, slot) in self.sessions.fetch_rows(&batch)?.into_iter().enumerate() {
             let Some(window) = self.join(slot, times[row], closed, step)? else {
                 late[row] = true;
@@ -128,7 +128,7 @@ impl Operator for SessionAggregate {
             };
             if !self.open.group_mut(window, step.now).apply(
                 &calls,
-                &mut arguments,
+                &arguments,
                 row,
                 batch.kind(row).adds(),
             ) {
