@@ -19,6 +19,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const DEMO: &str = include_str!("demo.sql");
 
 fn main() -> ExitCode {
+    weir::allow_huge_pages(false);
     let arguments = Arguments::parse();
     logging::start();
     let outcome = match arguments.command {

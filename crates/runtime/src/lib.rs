@@ -9,6 +9,7 @@ mod checkpoint;
 mod control;
 mod dataflow;
 mod driver;
+mod huge_pages;
 mod job;
 mod message;
 mod rejected;
@@ -19,5 +20,6 @@ mod worker;
 
 pub use checkpoint::{Checkpointing, Restore, StateFit, connector_names};
 pub use control::{Control, Status};
+pub use huge_pages::allow_huge_pages;
 pub use job::{Ending, Settings, run};
 pub use weir_state::KEY_GROUPS as MAX_WORKERS;

@@ -15,6 +15,7 @@ use weir_state::{Backend, WorkerState};
 use crate::board::{Board, unix_millis};
 use crate::checkpoint::Snapshot;
 use crate::dataflow;
+use crate::huge_pages::{WORTHWHILE_BYTES, allow_huge_pages};
 use crate::job::Job;
 use crate::source::Feed;
 
@@ -44,9 +45,8 @@ pub fn run(worker: &mut Worker, job: Arc<Job>, state: WorkerState) -> Result<()>
     board.enrol(index);
     let wake_times = RefCell::new(vec![END; job.plan.nodes.len()]);
     let local = Rc::new(Local { job, worker: index, snapshot: RefCell::default(), wake_times });
-    let probe = ProbeHandle::new();
-    let feeds =
-        worker.dataflow(|scope| dataflow::build(scope, &local, &Backend::new(state), &probe))?;
+    let (probe, state) = (ProbeHandle::new(), Backend::new(state));
+    let feeds = worker.dataflow(|scope| dataflow::build(scope, &local, &state, &probe))?;
     let mut admission = Admission {
         steps_ahead: if board.workers() == 1 { 1 } else { STEPS_AHEAD },
         board,
@@ -59,6 +59,7 @@ pub fn run(worker: &mut Worker, job: Arc<Job>, state: WorkerState) -> Result<()>
         unfinished_checkpoint: None,
         unpublished_checkpoint: None,
         progress_due: None,
+        small_state: Some(state),
     };
     // Dropping the inlets of a worker that has failed must not look like the end of its input.
     admission.run(worker).inspect_err(|failure| admission.board.fail(failure.clone()))
@@ -76,6 +77,8 @@ struct Admission {
     unfinished_checkpoint: Option<u64>,
     unpublished_checkpoint: Option<u64>,
     progress_due: Option<Instant>,
+    /// The worker's state, until it is large enough for huge pages.
+    small_state: Option<Backend>,
 }
 
 impl Admission {
@@ -159,6 +162,9 @@ impl Admission {
         self.steps_in_backlog =
             if self.board.backlogs.load(Relaxed) > 0 { self.steps_in_backlog + 1 } else { 0 };
         self.progress_due.get_or_insert(now + PROGRESS_INTERVAL);
+        if self.small_state.take_if(|state| state.memory() > WORTHWHILE_BYTES).is_some() {
+            allow_huge_pages(true);
+        }
         Ok(())
     }
 

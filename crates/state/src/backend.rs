@@ -62,6 +62,11 @@ impl Backend {
         Self { shared: self.shared.clone(), scope: format!("{}{name}/", self.scope) }
     }
 
+    /// Bytes that all the worker's stores hold in memory.
+    pub fn memory(&self) -> usize {
+        self.shared.used.get()
+    }
+
     pub fn owns(&self, group: KeyGroup) -> bool {
         group.worker(self.shared.settings.workers) == self.shared.settings.worker
     }

@@ -20,4 +20,4 @@ pub use script::Script;
 pub use weir_connectors::Builtin;
 pub use weir_core::options::Options;
 pub use weir_core::{Diagnostic, Result};
-pub use weir_runtime::{Control, Ending, StateFit, Status};
+pub use weir_runtime::{Control, Ending, StateFit, Status, allow_huge_pages};
