@@ -42,7 +42,9 @@ impl Publisher {
 
     /// Gives the checkpoint's number.
     pub fn publish(&mut self, snapshot: Snapshot, sinks: &[(NodeId, Undelivered)]) -> Result<u64> {
-        self.adopt_compaction()?;
+        // A newer run removes this one's files, and then being fenced is the cause.
+        self.adopt_compaction()
+            .or_else(|error| self.settings.folder.check_claim().and(Err(error)))?;
         let (folder, latest) = (&self.settings.folder, &mut self.latest);
         let mut data = None;
         for changes in snapshot.changes {

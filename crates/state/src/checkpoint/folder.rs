@@ -202,7 +202,7 @@ impl OwnedFolder {
         })
     }
 
-    fn check_claim(&self) -> Result<()> {
+    pub fn check_claim(&self) -> Result<()> {
         if self.newest_generation()? == self.generation {
             return Ok(());
         }
